@@ -2,7 +2,10 @@
 
 import pytest
 
-from tests.host_cases import CASES, in_our_host
+from tests import host_cases, permission_cases
+from tests.host_cases import in_our_host
+
+CASES = host_cases.CASES | permission_cases.CASES
 
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from shelf.agent import grep
 from shelf.agent.model import Tool
+from shelf.agent.permissions import Permissions
 from shelf.agent.project import environment, in_shell
 from shelf.agent.skill import ActiveSkill
 from shelf.agent.tools import Offer, Result, ToolError, takes
@@ -71,8 +72,8 @@ def text_in(path: Path) -> str:
 
 
 class Builtins:
-    def __init__(self, project: Path, timeout: float, active: Iterable[ActiveSkill]) -> None:
-        self.project, self.timeout, self.active = project, timeout, active
+    def __init__(self, project: Path, timeout: float, active: Iterable[ActiveSkill], permissions: Permissions) -> None:
+        self.project, self.timeout, self.active, self.permissions = project, timeout, active, permissions
 
     def offers(self) -> list[Offer]:
         return [
@@ -85,14 +86,9 @@ class Builtins:
 
     def read(self, arguments: Json) -> Result:
         path = inside(self.project, arguments["file_path"])
-        frozen = (each.read(path) for each in self.active if path.is_relative_to(each.skill.folder))
-        lines = (
-            (next(frozen, None) or text_in(path))
-            .removeprefix("\ufeff")
-            .replace("\r\n", "\n")
-            .removesuffix("\n")
-            .split("\n")
-        )
+        skill = next((each for each in self.active if path.is_relative_to(each.skill.folder)), None)
+        content = skill.read(path) if skill else text_in(path)  # An active skill's files are frozen.
+        lines = content.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n").split("\n")
         first = max(arguments.get("offset", 1), 1)
         chosen = lines[first - 1 :][: max(arguments.get("limit", MAX_LINES), 1)]
         text = "\n".join(f"{number}\t{line}" for number, line in enumerate(chosen, first))
@@ -138,7 +134,9 @@ class Builtins:
             paths += [Path(folder, name) for name in names if Path(folder, name).match(glob.replace("**/", ""))]
             if len(paths) > MAX_FILES:
                 raise ToolError(f"There are more than {MAX_FILES} files to search. Give a path or a glob.")
-        plain = (path for path in paths if path.is_file() and not path.is_symlink())
+        plain = (
+            path for path in paths if path.is_file() and not (path.is_symlink() or self.permissions.conceals(path))
+        )
         return sorted(path.relative_to(self.project).as_posix() for path in plain if path.stat().st_size <= MAX_FILE)
 
     def bash(self, arguments: Json) -> Result:

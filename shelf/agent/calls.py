@@ -1,4 +1,4 @@
-"""The way of one tool call: a check, the PreToolUse hooks, consent, the tool, the PostToolUse hooks."""
+"""The way of one tool call: a check, the PreToolUse hooks, rules and consent, the tool, the PostToolUse hooks."""
 
 import dataclasses
 import json
@@ -23,7 +23,7 @@ WRITERS = ("Write", "Edit")
 
 
 class Refusal(Exception):
-    """The user did not agree to a call."""
+    """The user did not agree to a call, or a rule forbids it."""
 
 
 def use_tool(call: Call, toolbox: Toolbox, agent: str, session: Session, hooks: Hooks) -> str:
@@ -88,6 +88,8 @@ def with_full_path(call: Call, arguments: Json, session: Session) -> Json:
 
 def get_consent(offer: Offer, arguments: Json, hooks_say: list[str], agent: str, session: Session) -> None:
     name = offer.tool.name
+    if rule := session.permissions.denies(name, arguments):
+        raise Refusal(f"The project's settings deny this call, by the rule {rule}.")
     if name in WRITERS:
         given = arguments["file_path"]
         paths = [inside(session.project, given), Path(os.path.normpath(session.project / given))]  # A link has two.
@@ -95,9 +97,10 @@ def get_consent(offer: Offer, arguments: Json, hooks_say: list[str], agent: str,
         file = next(filter(is_configuration, files), None)
         if file and not session.may(agent, Question("save", file, json.dumps(arguments, ensure_ascii=False))):
             raise Refusal(f"The user has not agreed to a change in {file}.")
-    if "ask" in hooks_say or (offer.needs_approval and "allow" not in hooks_say):
+    must_ask = "ask" in hooks_say or session.permissions.asks(name, arguments)
+    if must_ask or (offer.needs_approval and "allow" not in hooks_say):
         question = Question("approve", name, json.dumps(arguments, ensure_ascii=False))
-        if not session.may(agent, question, always_ask="ask" in hooks_say):
+        if not session.may(agent, question, always_ask=must_ask):
             raise Refusal(f"The user has not approved this call of {name}.")
 
 

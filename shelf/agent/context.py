@@ -39,7 +39,7 @@ def memory(session: Session) -> str:
             return
         try:
             path = inside(session.project, str(file))
-            if path in texts:
+            if path in texts or session.permissions.conceals(file):
                 return
             texts[path] = text_in(path).removeprefix("\ufeff").replace("\r\n", "\n").strip()
         except (ToolError, OSError) as error:

@@ -1,14 +1,12 @@
 """Runs a project's hooks. Each is a real program, which reads one JSON object on stdin."""
 
 import json
-import os
-import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from fnmatch import fnmatchcase
 
 from shelf.agent.hook_config import Hook
 from shelf.agent.hook_output import Outcome, interpret
+from shelf.agent.permissions import call_fits, names, split
 from shelf.agent.project import environment, in_shell, portable
 from shelf.agent.session import Session
 from shelf.agent.trace import MAIN, HookRun
@@ -36,7 +34,7 @@ class Hooks:
         chosen = {
             (hook.command, hook.args, hook.condition): hook  # A command that is matched twice runs once.
             for hook in self.hooks
-            if hook.event == event and hook.matches(subject) and meets(hook.condition, given)
+            if hook.event == event and hook.matches(subject) and self.meets(hook.condition, given)
         }
         pool = ThreadPoolExecutor(max_workers=16)
         try:
@@ -48,6 +46,13 @@ class Hooks:
             self.record(agent, hook, given, done, outcome)
             together.add(outcome)
         return together
+
+    def meets(self, condition: str, given: Json) -> bool:
+        """Whether a call fits a handler's "if", which is a rule such as Bash(git *) or Write(*.md)."""
+        if not condition:
+            return True
+        (name, pattern), tool = split(condition), given.get("tool_name", "")
+        return names(name, tool) and call_fits(pattern, tool, given.get("tool_input", {}), self.session.project)
 
     def run(self, hook: Hook, given: Json) -> tuple[Finished, Outcome]:
         project, seconds = self.session.project, min(hook.timeout, self.session.timeout)
@@ -69,20 +74,3 @@ class Hooks:
         blocked, problem = bool(outcome.blocks), bool(outcome.fault)
         step = HookRun(agent, hook.event, command, given, done.code, stdout, stderr, effect, blocked, problem)
         self.session.trace.steps.append(step)
-
-
-def meets(condition: str, given: Json) -> bool:
-    """Whether a call fits a handler's "if", such as Bash(git *) or Write(*.md)."""
-    if not condition:
-        return True
-    tool, _, pattern = condition.removesuffix(")").partition("(")
-    if not fnmatchcase(given.get("tool_name", ""), tool):
-        return False
-    if not pattern:
-        return True
-    if tool == "Bash":
-        commands = re.split(r"[;&|\n]+", given["tool_input"]["command"])
-        return any(fnmatchcase(each.strip(), re.sub(r":\*$", "*", pattern)) for each in commands)
-    path = str(given["tool_input"].get("file_path", "")).removeprefix(given["cwd"]).replace(os.sep, "/")
-    start = "/" if "/" in pattern else "*/"  # A bare name fits in any folder. A path starts at the project.
-    return fnmatchcase(path, start + pattern.removeprefix("./").removeprefix("/").replace("**/", "*"))

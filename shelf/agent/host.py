@@ -12,6 +12,7 @@ from shelf.agent.hook_config import read_hooks, settings_files
 from shelf.agent.hooks import Hooks
 from shelf.agent.loop import Agent
 from shelf.agent.model import Model
+from shelf.agent.permissions import read_permissions
 from shelf.agent.server_config import ServerConfig, read_servers
 from shelf.agent.servers import Server
 from shelf.agent.session import Ended, Session
@@ -59,7 +60,7 @@ class Host:
     def run(self, prompt: str) -> Trace:
         """Whatever goes wrong with the model, a server or a hook is told in the trace, and not raised."""
         trace = Trace(prompt, self.model.label, self.model.kind)
-        session = Session(self.project, self.model, self.consent, trace, self.timeout)
+        session = Session(self.project, self.model, self.consent, read_permissions(self.project), trace, self.timeout)
         try:
             trace.answer = self.converse(prompt, session)
         except Ended as ended:
@@ -75,9 +76,10 @@ class Host:
         servers = [server for config in self.configs.values() if (server := self.connect(config, session))]
 
         skills = Skills(catalogue, session)
-        own = Builtins(self.project, self.timeout, skills.active.values()).offers()
+        own = Builtins(self.project, self.timeout, skills.active.values(), session.permissions).offers()
         offers = [offer for server in servers for offer in server.offers(self.deferred)]
         offers += [offer for offer in own if offer.tool.name in self.builtins]
+        offers = [offer for offer in offers if not session.permissions.hides(offer.tool.name)]
         notes = [f"{s.config.name}: {s.instructions}" for s in servers if s.instructions and self.instructions]
         parts = {"CLAUDE.md": context.memory(session), "server instructions": "\n".join(notes)}
         subagents = Subagents(definitions, offers, parts, skills, hooks, self.max_turns)

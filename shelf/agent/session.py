@@ -8,6 +8,7 @@ from pathlib import Path
 
 from shelf.agent.consent import Consent, Question
 from shelf.agent.model import Model
+from shelf.agent.permissions import Permissions
 from shelf.agent.project import portable
 from shelf.agent.trace import Asked, Ending, Note, Trace
 
@@ -25,6 +26,7 @@ class Session:
     project: Path
     model: Model
     consent: Consent
+    permissions: Permissions
     trace: Trace
     timeout: float
     numbers: Iterator[int] = field(default_factory=lambda: itertools.count(1))

@@ -12,7 +12,7 @@ from shelf.wire.transcript import Line
 
 MAIN = "main"
 Ending = Literal["answered", "stopped by a hook", "out of turns", "no consent", "model error", "unknown command"]
-Status = Literal["ok", "error", "blocked", "refused"]  # A hook blocks. A missing consent refuses.
+Status = Literal["ok", "error", "blocked", "refused"]  # A hook blocks. A rule or a missing consent refuses.
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,8 @@ def skill(body):
 
 
 FAULTS = [
+    ("error rule-never-consulted .claude/settings.json:5", {SETTINGS: {"permissions": {"deny": ["Bash", "Write(a)"]}}}),
+    ("error rule-never-consulted .claude/settings.json:4", {SETTINGS: {"permissions": {"ask": ["Grep(.env)"]}}}),
     ("error json-syntax .mcp.json:2", {SERVERS: '{\n// ours\n"mcpServers": {}}'}),
     ("error json-syntax .mcp.json:2", {SERVERS: '{\n"mcpServers": {},\n\n}'}),
     ("error json-syntax .mcp.json:1", {SERVERS: r'{"a": "C:\Users"}'}),
@@ -162,6 +164,7 @@ FAULTS = [
 ]
 
 SOUND = {
+    "a needless rule beside one that works": {SETTINGS: {"permissions": {"deny": ["Write(a)", "Edit(a)", "Grep"]}}},
     "a byte order mark": {SERVERS: "\ufeff" + json.dumps(server(command="python")[SERVERS])},
     "a remote server": server(type="http", url="http://127.0.0.1:9/mcp", headers={"Authorization": "Bearer ${PATH}"}),
     "a variable for a shell": server(command="python", args=["-c", "echo ${X:?} ${CLAUDE_PROJECT_DIR}"]),
