@@ -4,8 +4,10 @@ The CLI runs in a network namespace of its own, with an empty environment and a 
 so the only thing it can reach is the scripted model on that namespace's loopback. This needs Linux.
 """
 
+import contextlib
 import http.server
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -23,11 +25,13 @@ def cli():
     return min(binaries, key=lambda path: "musl" in path.parent.name)
 
 
-def run(project, calls=(), *, prompt="hello", subagent=(), home=None, allowed=None):
+def run(project, calls=(), *, prompt="hello", subagent=(), home=None, allowed=None, env=None, beside=None):
     """Have the model make `calls`, a list of (tool name, arguments), one a turn. Then it says "done".
 
     Any subagent that it starts makes the `subagent` calls, and then says "summary". `home` maps paths in the
     throwaway home to their text. `allowed` lists the approved tools; by default, all that are called.
+    `env` adds environment variables. `beside` is the command of a server to run in the same namespace, which is
+    ready once it has printed a line. In an argument of a call, AGENT_ID stands for the id of the first subagent.
 
     Returns the CLI's `events`, its `init` event, the main agent's tool `results`, and what the model was sent:
     all `requests`, and those of them that came from the `main` agent and from a `subagent`.
@@ -35,6 +39,7 @@ def run(project, calls=(), *, prompt="hello", subagent=(), home=None, allowed=No
     if allowed is None:
         allowed = sorted({name for name, _ in [*calls, *subagent]})
     job = {"calls": calls, "subagent": subagent, "prompt": prompt, "home": home or {}, "allowed": allowed}
+    job |= {"env": env or {}, "beside": beside}
     command = ["unshare", "-n", sys.executable, __file__, str(cli()), str(project)]
     done = subprocess.run(command, input=json.dumps(job), capture_output=True, encoding="utf-8", timeout=130)
     if done.returncode:
@@ -69,7 +74,10 @@ def _model(job, seen):
             turn, number = sum(message["role"] == "assistant" for message in messages), len(seen["requests"])
             if turn < len(calls):
                 block = {"type": "tool_use", "id": f"toolu_{number}", "name": calls[turn][0], "input": {}}
-                delta, stop = {"type": "input_json_delta", "partial_json": json.dumps(calls[turn][1])}, "tool_use"
+                arguments = json.dumps(calls[turn][1])
+                if agent := re.search(r"agentId: (\w+)", text_of(messages)):
+                    arguments = arguments.replace("AGENT_ID", agent[1])
+                delta, stop = {"type": "input_json_delta", "partial_json": arguments}, "tool_use"
             else:
                 block, delta, stop = {"type": "text", "text": ""}, {"type": "text_delta", "text": last_word}, "end_turn"
             usage = {"input_tokens": 1, "output_tokens": 1}
@@ -90,12 +98,25 @@ def _model(job, seen):
     return Model
 
 
+@contextlib.contextmanager
+def _beside(job):
+    if not job["beside"]:
+        yield
+        return
+    with subprocess.Popen(job["beside"], env=job["env"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as server:
+        try:
+            server.stdout.readline()
+            yield
+        finally:
+            server.kill()
+
+
 def _inside(binary, project, job):
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     seen = {"requests": [], "main": [], "subagent": []}
     server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), _model(job, seen))
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory() as home, _beside(job):
         for name, text in job["home"].items():
             Path(home, name).parent.mkdir(parents=True, exist_ok=True)
             Path(home, name).write_text(text, encoding="utf-8")
@@ -105,6 +126,7 @@ def _inside(binary, project, job):
             "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{server.server_port}",
             "ANTHROPIC_API_KEY": "placeholder",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            **job["env"],
         }
         command = [binary, "-p", job["prompt"], "--output-format", "stream-json", "--verbose"]
         command += ["--allowedTools", *job["allowed"]] if job["allowed"] else []
