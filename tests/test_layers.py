@@ -8,7 +8,7 @@ import pytest
 from shelf.bundled import PACKAGE
 from shelf.wire.process import run
 
-# Each part may import from the parts below it.
+# Each part may import from the parts below it. Whatever is not listed may import from none of them.
 LAYERS = ["__main__", "cli", "commands", "views", "course", "check", "choose", "agent", "wire", "server", "books"]
 MODULES = sorted(path for path in PACKAGE.rglob("*.py") if "__pycache__" not in path.parts)
 
@@ -22,7 +22,7 @@ def imports(path):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-@pytest.mark.parametrize("layer", [*LAYERS, "errors", "findings", "bundled"])
+@pytest.mark.parametrize("layer", sorted({path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in MODULES}))
 def test_nothing_imports_from_above(layer):
     above = {f"shelf.{name}" for name in (LAYERS[: LAYERS.index(layer)] if layer in LAYERS else LAYERS)}
     paths = [path for path in MODULES if path.relative_to(PACKAGE).parts[0].removesuffix(".py") == layer]

@@ -8,10 +8,9 @@ from pathlib import Path
 import yaml
 
 from shelf.agent import server_config, skills
-from shelf.agent.install import Plan, add_hook, new_plan
+from shelf.agent.plan import Plan, add_file, add_hook, add_server, new_plan
 from shelf.agent.skillcheck import lacks_occasion
 from shelf.choose.tree import Outcome, Walk, find_outcome
-from shelf.choose.wiring import add_file, add_server
 from shelf.errors import ShelfError
 
 TEMPLATES = Path(__file__).with_name("templates")

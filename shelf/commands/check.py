@@ -3,10 +3,10 @@
 import argparse
 import json
 import os
-import re
 import threading
 
 from shelf.check import check
+from shelf.terminal import printable
 from shelf.views.check import show_report
 
 
@@ -20,5 +20,5 @@ def run(args: argparse.Namespace) -> int:
     alone = threading.active_count() == 1
     report = check(args.path, args.spec, processes=min(os.cpu_count() or 1, 4) if alone else 1)
     text = json.dumps(report.as_json(), indent=2) if args.json else str(show_report(report))
-    print(re.sub("[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text))  # Text from a file must not steer the terminal.
+    print("\n".join(map(printable, text.split("\n"))))
     return 0 if report.ok else 1

@@ -8,12 +8,13 @@ from pathlib import Path
 from tqdm import tqdm
 
 from shelf.course import selection
-from shelf.course.files import write_whole
 from shelf.course.grading.marks import as_csv, mark_class
 from shelf.course.grading.runner import Limits
 from shelf.course.grading.submissions import find_submissions
 from shelf.errors import ShelfError
+from shelf.terminal import printable
 from shelf.views.marks import class_page, learner_page, score
+from shelf.writing import write_whole
 
 
 def positive(text: str) -> int:
@@ -81,8 +82,3 @@ def refuse_bad_outputs(args: argparse.Namespace) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         if not os.access(folder, os.W_OK):
             raise ShelfError(f"Nothing can be saved in {folder}. Name a place that you may write to.")
-
-
-def printable(text: str) -> str:
-    """A name may hold control characters, which a terminal would obey."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)

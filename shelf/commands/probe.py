@@ -11,9 +11,9 @@ from shelf.agent.server_config import read_servers
 from shelf.errors import ShelfError
 from shelf.findings import errors
 from shelf.server.jsonrpc import from_json
+from shelf.terminal import printable
 from shelf.views.probe import show_probe
 from shelf.wire.probe import TIMEOUT, probe, probe_url
-from shelf.wire.probe.faults import printable
 from shelf.wire.probe.report import Report
 from shelf.wire.probe.steps import Call
 

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from shelf.errors import ShelfError
+from shelf.terminal import printable
 from shelf.wire.tap import tap
 from shelf.wire.tap_log import LogWriter, read_log
 
@@ -18,8 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.show:
-        from shelf.views.transcript import show_transcript  # A host should not wait for these to load.
-        from shelf.wire.probe.faults import printable
+        from shelf.views.transcript import show_transcript  # A host should not wait for this to load.
 
         for line in show_transcript(read_log(args.show)).text.split("\n"):
             print(printable(line))

@@ -11,9 +11,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from shelf.course.exercise import Lesson
-from shelf.course.files import is_executable, write_whole
+from shelf.course.files import is_executable
 from shelf.course.workspace import shipped_files
 from shelf.errors import ShelfError
+from shelf.writing import write_whole
 
 TEST = 'from shelf.views.graded import require\n\nrequire("{lesson}", "{name}")'
 CONFIG = b"""c = get_config()

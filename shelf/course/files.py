@@ -1,8 +1,6 @@
-"""Reading a notebook that may have been through anything, and writing a file all at once or not at all."""
+"""Reading a learner's files, which may have been through anything."""
 
 import json
-import os
-import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,22 +25,6 @@ def read_cells(data: bytes) -> list[Cell]:
     except (KeyError, TypeError, AttributeError):
         raise ValueError("it is JSON, but not a list of notebook cells") from None
     return [cell for cell in cells if cell.source.strip()]
-
-
-def write_whole(target: Path, data: bytes, executable: bool = False) -> None:
-    """Write beside the target, then rename, so that an interruption cannot leave half a file."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".shelf-partial-{secrets.token_hex(4)}")
-    try:
-        with open(
-            partial, "xb", opener=lambda path, flags: os.open(path, flags, 0o777 if executable else 0o666)
-        ) as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def is_executable(path: Path) -> bool:

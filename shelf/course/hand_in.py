@@ -14,10 +14,11 @@ from pathlib import Path, PurePosixPath
 
 from shelf.books.fields import Json
 from shelf.bundled import PACKAGE
-from shelf.course.files import is_executable, read_cells, readable, write_whole
+from shelf.course.files import is_executable, read_cells, readable
 from shelf.course.lessons import all_lessons
 from shelf.course.workspace import KEPT, shipped_files
 from shelf.errors import ShelfError
+from shelf.writing import write_whole
 
 OUTBOX = "hand-in"
 MAX_FILE, MAX_TOTAL, MAX_FILES = 20 * 2**20, 100 * 2**20, 5000

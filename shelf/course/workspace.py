@@ -10,9 +10,10 @@ from pathlib import Path
 
 from shelf.bundled import NOTEBOOKS, SKILLS
 from shelf.course.exercise import Lesson
-from shelf.course.files import is_executable, read_cells, write_whole
+from shelf.course.files import is_executable, read_cells
 from shelf.course.progress import Progress
 from shelf.errors import ShelfError
+from shelf.writing import write_whole
 
 FIRST_LESSON = "00-start-here.ipynb"
 KEPT = "kept"  # Where a lesson goes when it is reset.

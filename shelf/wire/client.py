@@ -94,11 +94,15 @@ class Client:
             line = self.receive(deadline - time.monotonic())
             if line.is_reply and line.id == id:
                 return dict(line.message)
-            if line.kind == "request" and line.message["method"] == "ping":
-                self.send({"jsonrpc": "2.0", "id": line.id, "result": {}})
-            elif line.kind == "request":
-                self.send(RpcError(METHOD_NOT_FOUND, "This client only answers ping.").reply(line.id))
+            if line.kind == "request":  # A server may ask things too.
+                self.answer(line)
         raise WireError(self.explain(f"The server wrote {MAX_STRAY_LINES} lines, and none was the reply."))
+
+    def answer(self, request: Line) -> None:
+        if request.message["method"] == "ping":
+            self.send({"jsonrpc": "2.0", "id": request.id, "result": {}})
+        else:
+            self.send(RpcError(METHOD_NOT_FOUND, "This client only answers ping.").reply(request.id))
 
     def result(self, method: str, params: Json | None = None, timeout: float | None = None) -> Json:
         """Send a request and return its result. An error reply raises Refused."""

@@ -10,8 +10,9 @@ from typing import Any, Self
 
 from shelf.books.fields import Json
 from shelf.server.jsonrpc import encode
-from shelf.server.revisions import CAPABILITIES_KEY, MODERN, NAMED_BY, VERSION_KEY
+from shelf.server.revisions import CAPABILITIES_KEY, MODERN, VERSION_KEY
 from shelf.wire.client import SHELF
+from shelf.wire.headers import routing_headers
 from shelf.wire.process import Child, Folder, WireError
 
 TIMEOUT = 30
@@ -73,10 +74,7 @@ class HttpShelf:
         params = params or {}
         meta = {VERSION_KEY: MODERN, CAPABILITIES_KEY: {}} | params.get("_meta", {})
         message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params | {"_meta": meta}}
-        headers = {"Accept": "application/json, text/event-stream", "MCP-Protocol-Version": MODERN}
-        headers["Mcp-Method"] = method
-        if method in NAMED_BY:
-            headers["Mcp-Name"] = params[NAMED_BY[method]]
+        headers = {"Accept": "application/json, text/event-stream"} | routing_headers(message)
         return self.request("POST", "/mcp", message, token, headers)
 
     def __repr__(self) -> str:

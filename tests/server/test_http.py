@@ -156,3 +156,8 @@ def test_no_auth_drops_the_token_and_keeps_the_other_checks():
 def test_an_unsafe_or_impossible_start_is_refused(web, tmp_path, options, env, words):
     done = run([*SHELF, *options.format(port=web.port).split()], env=env, cwd=tmp_path)
     assert (done.code, done.stdout, list(tmp_path.iterdir())) == (2, "", []) and words in done.stderr
+
+
+def test_our_client_wraps_a_name_that_cannot_go_in_a_header(web):
+    reply = web.mcp("tools/call", {"name": "三体"})
+    assert reply.json["error"]["message"].startswith('No tool is named "三体"')

@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 
 from shelf.agent.consent import Consent
 from shelf.agent.host import Host
-from shelf.agent.install import add_hook, new_plan
 from shelf.agent.model import Call, Scripted, call
+from shelf.agent.plan import add_file, add_hook, add_server, new_plan
 from shelf.agent.trace import Trace
-from shelf.choose.wiring import add_file, add_server
 from shelf.errors import ShelfError
 
 FILES = Path(__file__).with_name("files")

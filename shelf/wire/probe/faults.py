@@ -4,6 +4,7 @@ An error means that a real client fails, or that a model is misled. A warning me
 """
 
 from shelf.findings import Finding
+from shelf.terminal import printable
 from shelf.wire.process import WireError
 
 UTF8 = (
@@ -79,7 +80,3 @@ def quote(text: str | bytes, limit: int = 120) -> str:
     text = text.decode("utf-8", "backslashreplace") if isinstance(text, bytes) else text
     short = text.strip()[:limit] + ("..." if len(text.strip()) > limit else "")
     return "`" + printable(short).replace("`", "'") + "`"
-
-
-def printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

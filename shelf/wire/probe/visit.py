@@ -6,7 +6,7 @@ from typing import Any
 
 from shelf.books.fields import Json
 from shelf.findings import Finding
-from shelf.server.jsonrpc import METHOD_NOT_FOUND, RpcError, encode
+from shelf.server.jsonrpc import encode
 from shelf.server.revisions import CAPABILITIES_KEY, MODERN, VERSION_KEY
 from shelf.wire.client import MAX_STRAY_LINES, Client, Refused, Silence
 from shelf.wire.probe.faults import Fault, finding, quote
@@ -60,9 +60,7 @@ class Visit:
             if line.kind == "request" and line.message == self.client.transcript[0].message:
                 raise Fault("stdout-noise", "It copies what it reads to stdout, so the client gets its own request.")
             if line.kind == "request" and is_message(line):
-                pong: Json = {"jsonrpc": "2.0", "id": line.id, "result": {}}
-                refusal = RpcError(METHOD_NOT_FOUND, "The probe only answers ping.").reply(line.id)
-                self.client.send(pong if line.message["method"] == "ping" else refusal)
+                self.client.answer(line)
             elif id == ACCENTS and line.is_reply and isinstance(line.id, str) and line.id != id:
                 raise Fault("wrong-encoding", f"The text `{ACCENTS}` came back garbled, as {quote(line.id)}.")
             self.hear(line)

@@ -1,6 +1,5 @@
 """The raw client over Streamable HTTP: each message is one POST, and the replies are read as lines."""
 
-import base64
 import contextlib
 import itertools
 import queue
@@ -15,6 +14,7 @@ from shelf.errors import ShelfError
 from shelf.server.jsonrpc import encode
 from shelf.server.revisions import MODERN
 from shelf.wire.client import Client, Silence
+from shelf.wire.headers import routing_headers
 from shelf.wire.probe.faults import Fault, quote
 from shelf.wire.process import MAX_UNREAD
 from shelf.wire.transcript import Line, Transcript
@@ -66,13 +66,9 @@ class Web(Client):
         return line
 
     def headers_for(self, message: Json) -> dict[str, str]:
-        headers = {"MCP-Protocol-Version": self.revision} if self.revision else {}
         if self.revision == MODERN and "method" in message:
-            headers["Mcp-Method"] = message["method"]
-            if name := message.get("params", {}).get("name"):
-                plain = name.isascii() and name.isprintable() and name == name.strip() and not name.startswith("=?")
-                headers["Mcp-Name"] = name if plain else f"=?base64?{base64.b64encode(name.encode()).decode()}?="
-        return headers
+            return routing_headers(message)
+        return {"MCP-Protocol-Version": self.revision} if self.revision else {}
 
     def post(self, line: Line, headers: dict[str, str]) -> None:
         try:
