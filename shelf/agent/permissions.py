@@ -10,14 +10,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING
 
 from shelf.agent.hook_config import settings_files
 from shelf.agent.json_file import JsonFile, read_json
 from shelf.agent.tools import ToolError
 from shelf.books.fields import Json
 from shelf.findings import Finding
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 # A rule about paths is written Read(...) or Edit(...), whichever file tool it is meant for.
 PATH_RULES = {"Read": "Read", "Grep": "Read", "Write": "Edit", "Edit": "Edit"}
@@ -119,7 +121,9 @@ def path_fits(pattern: str, path: str, project: Path) -> bool:
 
 
 @functools.lru_cache(maxsize=1024)
-def ignoring(pattern: str) -> GitIgnoreSpec:
+def ignoring(pattern: str) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec  # Slow to import, and most projects have no such rule.
+
     try:
         return GitIgnoreSpec.from_lines([pattern.lower().removeprefix("./")])
     except (ValueError, re.error):  # Nobody knows which files were meant, so the call must not go ahead.

@@ -23,8 +23,12 @@ LITERAL_BEFORE = re.compile(r"\b(costs (only |just )?|awk\b[^{]*\{[^}]*)$", re.I
 LITERAL_AFTER = re.compile(r" each\b|( per | an? |/)(hour|day|week|mo|month|year|book|page)\b")
 FENCE = re.compile(r"\n[ \t>]*(`{3,}|~{3,})([^\n]*)")
 LINK = re.compile(r"\]\((?:<([^<>\n]{1,300})>|([^()\s]{1,300}))(?: \"[^\"\n]{0,300}\")?\)")
+NOT_OURS = re.compile(r"^[/~]|[:{}$*<\[\0]|\.\.\.")  # An absolute path, a web address, or a blank to fill in.
 MADE_UP = re.compile(r"\b(path/to|file-?name|foo|xxx+|your[-_])", re.IGNORECASE)
-BUNDLED = re.compile(r"(?:scripts|references|assets)/[\w./-]{0,200}\w\.[A-Za-z]{1,5}(?![\w/*{<-]|\.\w)")
+BUNDLED = {  # One pattern for each folder, since a pattern that starts with plain text is far quicker to find.
+    name: re.compile(name + r"/[\w./-]{0,200}\w\.[A-Za-z]{1,5}(?![\w/*{<-]|\.\w)")
+    for name in ("scripts", "references", "assets")
+}
 
 
 def check_body(document: Document, folder: Path | None) -> None:
@@ -72,7 +76,7 @@ def check_dollars(document: Document) -> None:
 def check_links(document: Document, folder: Path) -> None:
     seen: set[str] = set()
     listings: dict[str, list[str]] = {}
-    for position, target in links(document.body, folder):
+    for position, target in itertools.chain(links(document.body), mentions(document.body, folder)):
         path = posixpath.normpath(target)
         if path in seen:
             continue
@@ -89,25 +93,29 @@ def check_links(document: Document, folder: Path) -> None:
             document.report("warning", "link-broken", line_at(document, position), message, fix)
 
 
-def links(body: str, folder: Path) -> Iterator[tuple[int, str]]:
-    """Markdown links outside code, and plain mentions of files in the skill's own customary folders."""
+def links(body: str) -> Iterator[tuple[int, str]]:
+    """Markdown links to files, outside code."""
     fenced = None
     for found in LINK.finditer(body):
-        target = re.sub(r"[#?].*", "", found[1] or found[2])
+        target = (found[1] or found[2]).partition("#")[0].partition("?")[0]
         target = target.removeprefix("${CLAUDE_SKILL_DIR}/")
-        if not re.search(r"[./]", target.strip(".")) or re.search(r"^[/~]|[:{}$*<\[\0]|\.\.\.", target):
-            continue  # A web address, an absolute path, or a blank to fill in.
+        if NOT_OURS.search(target) or not re.search(r"[./]", target.strip(".")):
+            continue
         fenced = list(fences(body)) if fenced is None else fenced
         before = body[max(found.start() - 500, 0) : found.start()].rpartition("\n")[2]
         if before.count("`") % 2 == 0 and not any(found.start() in fence for fence in fenced):
             yield found.start(), unquote(target)
-    if any(f"{name}/" in body for name in ("scripts", "references", "assets")):
-        names = names_in(folder)
-        for found in BUNDLED.finditer(body):
+
+
+def mentions(body: str, folder: Path) -> Iterator[tuple[int, str]]:
+    """Plain mentions of files in the skill's own customary folders."""
+    for name, pattern in BUNDLED.items():
+        if f"{name}/" not in body:
+            continue
+        has_folder = name in names_in(folder)  # If not, `scripts/x.py` may well be one of the project's.
+        for found in pattern.finditer(body):
             before = body[max(found.start() - 20, 0) : found.start()].removesuffix("./")
-            # Where the skill has no such folder, `scripts/x.py` may well be one of the project's.
-            ours = found[0].partition("/")[0] in names and not re.match(r"[\w/.-]", before[-1:])
-            if ours or before == "${CLAUDE_SKILL_DIR}/":
+            if (has_folder and not re.match(r"[\w/.-]", before[-1:])) or before == "${CLAUDE_SKILL_DIR}/":
                 yield found.start(), found[0]
 
 

@@ -109,7 +109,7 @@ class Checker:
         else:
             yield from check_document(document, folder=item.path.parent, spec=self.spec)
             yield from () if item.alone else self.in_bundled_files(os.path.dirname(item.path))
-        if "hooks" in document.fields or b"mcp__" in data:
+        if "hooks" in document.fields or (item.owner and b"mcp__" in data):
             yield from self.wiring.in_markdown(item, document)
 
     def in_bundled_files(self, skill: str) -> Iterator[Finding]:

@@ -1,6 +1,10 @@
-"""`shelf check` beside the reference validator, each as one whole process over the same folder of skills."""
+"""`shelf check` beside the reference validator, each as one whole process over the same folder of skills.
+
+To time real skills too, set SHELF_BENCH_SKILLS to a folder that holds some, at any depth.
+"""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -11,8 +15,8 @@ from tests.benchmarks import Figure, median_seconds
 # The reference command takes one skill at a time. Looping inside one process spares it 799 start-ups.
 PEER = """
 import sys, pathlib, skills_ref
-folders = list(pathlib.Path(sys.argv[1]).iterdir())
-print(sum(not skills_ref.validate(folder) for folder in folders))
+folders = sys.stdin.read().splitlines()
+print(len(folders), sum(not skills_ref.validate(pathlib.Path(folder)) for folder in folders))
 """
 STEP = "{n}. Read the figures for the month, compare them with the plan, and note each gap of over five per cent.\n"
 SKILL = """---
@@ -42,19 +46,33 @@ def write_skills(root, count):
     return root
 
 
-def ours(root, count):
-    output = subprocess.run([sys.executable, "-m", "shelf", "check", root, "--json"], capture_output=True, check=True)
-    assert json.loads(output.stdout) == {"ok": True, "checked": {"skill": count}, "findings": []}
+def ours(root):
+    done = subprocess.run([sys.executable, "-m", "shelf", "check", root, "--json"], capture_output=True)
+    return json.loads(done.stdout)
 
 
-def peer(root, count):
-    assert int(subprocess.run([sys.executable, "-c", PEER, root], capture_output=True, check=True).stdout) == count
+def peer(folders):
+    """How many skills it read, and how many it passed. It is spared the search for them."""
+    done = subprocess.run([sys.executable, "-c", PEER], input="\n".join(folders), capture_output=True, encoding="utf-8")
+    return list(map(int, done.stdout.split()))
+
+
+def side_by_side(root, kind):
+    found = {path.parent for path in root.rglob("SKILL.md")}
+    folders = [str(folder) for folder in found if found.isdisjoint(folder.parents)]  # Not one inside another.
+    assert ours(root)["checked"]["skill"] == peer(folders)[0]
+    seconds, theirs = median_seconds(lambda: ours(root), times=9), median_seconds(lambda: peer(folders))
+    what = f"`shelf check` on {len(folders)} {kind} skills, against `skills-ref`"
+    return Figure(what, seconds, "s", "4 times faster", theirs)
 
 
 def run():
     with tempfile.TemporaryDirectory() as folder:
         small, large = write_skills(Path(folder, "small"), 800), write_skills(Path(folder, "large"), 8000)
-        seconds, theirs = median_seconds(lambda: ours(small, 800)), median_seconds(lambda: peer(small, 800), times=3)
-        yield Figure("`shelf check` on 800 skills, against `skills-ref`", seconds, "s", "4 times faster", theirs)
-        growth = median_seconds(lambda: ours(large, 8000), times=3) / seconds
+        assert ours(large) == {"ok": True, "checked": {"skill": 8000}, "findings": []}
+        assert peer(map(str, small.iterdir())) == [800, 800]
+        yield (usual := side_by_side(small, "generated"))
+        growth = median_seconds(lambda: ours(large), times=3) / usual.ours
         yield Figure("`shelf check` on 8,000 skills, over its time on 800", growth, "times", "about 10, or less")
+    if real := os.environ.get("SHELF_BENCH_SKILLS"):
+        yield side_by_side(Path(real), "real")
