@@ -12,8 +12,9 @@ from shelf.agent import frontmatter
 from shelf.agent.skill import CLUTTER
 from shelf.agent.skillcheck import check_document
 from shelf.check import misplaced, secrets
+from shelf.check.items import Item, contents
 from shelf.check.sharing import in_parallel
-from shelf.check.walk import Item, contents, walk
+from shelf.check.walk import walk
 from shelf.errors import ShelfError
 from shelf.findings import Finding, errors
 

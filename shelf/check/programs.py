@@ -12,7 +12,7 @@ from shelf.agent.server_config import ServerConfig
 from shelf.check import commands
 from shelf.check.commands import Launch, code_of, line_of
 from shelf.check.hook_scripts import slips
-from shelf.check.walk import Item, contents
+from shelf.check.items import Item, contents
 from shelf.findings import Finding
 
 ROOT = "\x01"  # Stands for the variable that names the project or plugin, while a command is split into words.

@@ -13,7 +13,7 @@ from shelf.agent.hook_config import TOOL_EVENTS, Hook
 from shelf.agent.json_file import read_json
 from shelf.agent.server_config import ServerConfig
 from shelf.agent.subagent_files import Subagent
-from shelf.check.walk import Item, Owner
+from shelf.check.items import Item, Owner
 from shelf.findings import Finding
 
 SERVER = re.compile(r"mcp__([A-Za-z0-9-]+(?:_[A-Za-z0-9-]+)*+)(?:__|(?![\w.*(\[<{]))")

@@ -2,42 +2,21 @@
 
 import os
 import re
-import stat
+from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 from shelf.agent import frontmatter
 from shelf.agent.skill import CLUTTER
 from shelf.agent.skills import names_in
 from shelf.check import misplaced
+from shelf.check.items import Item, Kind, Owner
 from shelf.errors import ShelfError
 from shelf.findings import Finding
 
 MAX_FOLDERS = 200_000
 MAX_DEPTH = 50
-Kind = Literal["skill", "subagent", "command", "hook file", "server file", "manifest", "memory file", "misplaced file"]
 MEMORY = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
-
-
-@dataclass(frozen=True)
-class Owner:
-    """The project or plugin that a file belongs to."""
-
-    root: Path
-    plugin: bool = False
-
-
-@dataclass(frozen=True)
-class Item:
-    kind: Kind
-    path: Path
-    owner: Owner | None = None
-    alone: bool = False  # For a skill: its folder is known to hold nothing else.
-
-    @property
-    def in_plugin(self) -> bool:
-        return self.owner is not None and self.owner.plugin
 
 
 @dataclass
@@ -96,25 +75,29 @@ class Walk:
         manifest = read_manifest(path)
         self.add("manifest", path, owner)
         self.findings += manifest.findings
-        self.parts(owner.root, owner, replaced=set(manifest.paths))
+        self.parts(owner.root, owner, replaced=manifest.paths)
         self.add("hook file", owner.root / "hooks/hooks.json", owner)
-        for key, place in ((key, place) for key, places in manifest.paths.items() for place in places):
-            if key == "skills" and (place / "SKILL.md").is_file():
-                self.add("skill", place / "SKILL.md", owner)
-            elif key == "skills":
-                self.skills(place, owner)
-            elif key in ("agents", "commands"):
-                self.markdown("subagent" if key == "agents" else "command", place, owner)
-            else:
-                self.add("hook file" if key == "hooks" else "server file", place, owner)
+        for key, places in manifest.paths.items():
+            for place in places:
+                self.named_by_manifest(key, place, owner)
         for finding in misplaced.in_plugin(owner.root):
             self.stray(finding)
 
-    def parts(self, folder: Path, owner: Owner, replaced: set[str] | None = None) -> None:
+    def named_by_manifest(self, key: str, place: Path, owner: Owner) -> None:
+        if key == "skills" and (place / "SKILL.md").is_file():
+            self.add("skill", place / "SKILL.md", owner)
+        elif key == "skills":
+            self.skills(place, owner)
+        elif key in ("agents", "commands"):
+            self.markdown("subagent" if key == "agents" else "command", place, owner)
+        else:
+            self.add("hook file" if key == "hooks" else "server file", place, owner)
+
+    def parts(self, folder: Path, owner: Owner, replaced: Container[str] = ()) -> None:
         self.skills(folder / "skills", owner)
-        if "agents" not in (replaced or ()):
+        if "agents" not in replaced:
             self.markdown("subagent", folder / "agents", owner)
-        if "commands" not in (replaced or ()):
+        if "commands" not in replaced:
             self.markdown("command", folder / "commands", owner)
 
     def skills(self, root: Path, owner: Owner | None, depth: int = 0) -> None:
@@ -232,15 +215,3 @@ def holds_skills(folder: Path, names: list[str]) -> bool:
 
 def is_real_folder(path: Path) -> bool:
     return os.path.isdir(path) and not os.path.islink(path)
-
-
-def contents(path: str | Path) -> bytes:
-    """The bytes of an ordinary file of a sensible size, and otherwise none."""
-    try:
-        facts = os.stat(path)
-        if stat.S_ISREG(facts.st_mode) and facts.st_size <= frontmatter.MAX_BYTES:
-            with open(path, "rb", buffering=0) as file:
-                return file.read()
-    except OSError:
-        pass
-    return b""

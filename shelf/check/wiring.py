@@ -10,9 +10,9 @@ from shelf.agent.json_file import JsonFile, read_json
 from shelf.agent.permissions import check_rules
 from shelf.agent.server_config import servers_in
 from shelf.agent.subagent_files import Subagent, name_clash, read_subagent
+from shelf.check.items import Item, Owner
 from shelf.check.programs import Programs
 from shelf.check.references import References
-from shelf.check.walk import Item, Owner
 from shelf.findings import Finding
 
 PLUGIN_VARIABLES = ("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR")

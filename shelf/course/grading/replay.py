@@ -23,6 +23,7 @@ from shelf.course.grading.runner import Limits, Lost, Runner, running
 from shelf.course.grading.submissions import edits
 
 LESSON_CALL = re.compile(r"""^lesson\.(\w+)\((?:["']([\w-]+)["'])?\)[ \t]*(?:#.*)?$""", re.M)
+FILES, OWN_CELLS, ALL_CELLS, OWN_AGAIN = range(4)  # The chances.
 BETTER = ["to do", "crashed", "not yet", "passed"]
 GRACE = 10  # Seconds for a worker to stop an answer by itself, before it is killed.
 
@@ -39,10 +40,11 @@ class Replay:
         shipped = {source: id for id, source in lesson.cells.items()}
         self.own = [cell for cell in cells if shipped.get(cell.source, "ex-").startswith("ex-")]
         self.errors: dict[Cell, str] = {}  # What went wrong with each cell, the last time that it ran.
-        self.slow: set[Cell] = set()
-        self.fatal: set[Cell] = set()
-        self.judged: set[tuple[str, object, int]] = set()
-        self.stuck: set[tuple[str, object]] = set()
+        self.ran: list[Cell] = []  # In the present worker.
+        self.slow: set[Cell] = set()  # These ran out of time once, and now get a second at most.
+        self.fatal: set[Cell] = set()  # These took a worker down, and are not run again.
+        self.judged: set[tuple[str, object, int]] = set()  # An exercise, a version of its answer, and the chance.
+        self.stuck: set[tuple[str, object]] = set()  # Versions whose check took a worker down.
         self.deadline = time.monotonic() + limits.lesson_seconds
 
     def mark(self) -> dict[str, Verdict]:
@@ -59,17 +61,17 @@ class Replay:
         return self.verdicts
 
     def give_every_chance(self) -> None:
-        self.ran: list[Cell] = []
+        self.ran.clear()
         for name in self.files:
-            self.check(self.lesson[name], chance=1)
+            self.check(self.lesson[name], FILES)
         if all(verdict.status == "passed" for verdict in self.verdicts.values()):
             return
         self.run(Cell(1, "setup", "code", self.lesson.cells["setup"]))
-        self.go_through(self.own, chance=2)
+        self.go_through(self.own, OWN_CELLS)
         if self.troubles():
-            self.go_through(self.cells, chance=3)
+            self.go_through(self.cells, ALL_CELLS)
         if any("NameError" in trouble for trouble in self.troubles()):
-            self.go_through(self.own, chance=4)
+            self.go_through(self.own, OWN_AGAIN)
 
     def troubles(self) -> list[str]:
         """Whatever went wrong that more cells might put right."""
@@ -87,7 +89,7 @@ class Replay:
                 if call == "check" and name in self.lesson.exercises:
                     self.check(self.lesson[name], chance, above)
         for exercise in self.lesson.exercises.values():  # Its check may be gone, or its answer further down.
-            if chance != 3 or not any(exercise.name == name for name, _, when in self.judged if when == chance):
+            if chance != ALL_CELLS or exercise.name not in {name for name, _, when in self.judged if when == chance}:
                 self.check(exercise, chance)
 
     def run(self, cell: Cell) -> bool:
@@ -113,7 +115,7 @@ class Replay:
     def check(self, exercise: Exercise, chance: int, above: Cell | None = None) -> None:
         name, version = exercise.name, self.version(exercise)
         if name in self.files:  # It came with everything around it, so running more cells will not help it.
-            chance = 1
+            chance = FILES
         if (
             self.verdicts[name].status == "passed"
             or (name, version) in self.stuck
