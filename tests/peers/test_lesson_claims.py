@@ -73,6 +73,19 @@ def test_l08_cwd_follows_the_agent_and_the_project_variable_does_not(tmp_path):
     assert (tmp_path / "src/seen.txt").read_text("utf-8").splitlines() == [str(tmp_path / "src"), str(tmp_path)]
 
 
+@pytest.mark.parametrize(
+    ("settings", "leaked"),
+    [
+        ({"hooks": {"PreToolUse": [shell("exit 2") | {"matcher": "Read"}]}}, {"env"}),
+        ({"permissions": {"deny": ["Read(.env)"]}}, set()),
+    ],
+)
+def test_l08_cat_goes_round_a_hook_on_read_but_not_round_a_rule(settings, leaked, tmp_path):
+    calls = [("Read", {"file_path": ".env"}), ("Bash", {"command": "cat .env"})]
+    seen = run(write_project(tmp_path, {SETTINGS: settings, ".env": "MARK_env"}), calls, allowed=[])
+    assert failed(seen)[0] and marks(seen["results"]) == leaked
+
+
 def test_l09_the_projects_subagent_beats_the_users(tmp_path):
     home = {".claude/agents/scout.md": "---\nname: scout\ndescription: Mine.\n---\nMARK_mine"}
     assert marks(run(tmp_path, SCOUT, home=home)["subagent"]) == {"mine"}

@@ -7,11 +7,13 @@ import pytest
 from shelf.agent import install
 from shelf.agent.project import write_project
 from shelf.books.store import Store
-from tests.host_cases import CASES, USE, WRITE, Case, in_our_host, observation, skill
+from tests import host_cases, permission_cases
+from tests.host_cases import USE, WRITE, Case, in_our_host, observation, skill
 from tests.peers import real_host
 from tests.peers.real_host import text_of
 
 pytestmark = pytest.mark.peer
+CASES = host_cases.CASES | permission_cases.CASES
 
 
 def in_the_real_host(case, folder):
