@@ -15,6 +15,11 @@ from shelf.course.exercise import NotYet, Words, expect
 from shelf.course.lessons import get_lesson
 
 BUDGET = 2500  # Characters that the four pieces may add to every turn.
+POLICY = {  # Each rule of the brief, and the words by which we know it. Words cannot show that it is stated rightly.
+    "the 30-day rule": r"^(?=.*day).*\b(3[01](?!\d)|thirty)",
+    "the rule for a lost book": r"\blos[ts]|missing|arriv|\bc[ao]me\b|deliver",
+    "the rule for a damaged book": r"damag|torn|broken|harm|spoil|fault|ruin|defect|condition",
+}
 Criterion = Callable[[Desk], None]
 RUBRIC: list[tuple[str, str, Criterion]] = []
 
@@ -71,7 +76,7 @@ def errors_get_through(desk: Desk) -> None:
 @criterion("skill", "Its description says when it applies")
 def skill_is_listed(desk: Desk) -> None:
     description = listed(desk, "skills", "refunds")
-    if not re.search("refund|money", description, re.I):
+    if not re.search("refund|money|reimburs|repa[yi]|pa(y|id) back|return|damaged|lost", description, re.I):
         raise NotYet("Use a word that the customer would: refund, or money back.", got=description)
     if len(description) > 400:
         raise NotYet("The description is sent on every turn. Keep it to 400 characters, and put steps in the body.")
@@ -86,8 +91,9 @@ def skill_loads(desk: Desk) -> None:
     for name in (GET, REFUND, "parcel-tracer"):
         if name not in body:
             raise NotYet(f"The model would have to guess, because the body never names `{name}`.", got=body)
-    if not re.search(r"\b(30|thirty)\b", body, re.I):
-        raise NotYet("The model cannot know the 30-day rule unless the body states it.", got=body)
+    for rule, words in POLICY.items():
+        if not re.search(words, body, re.I | re.S):
+            raise NotYet(f"The model cannot know {rule} unless the body states it.", got=body)
 
 
 def last_line(stderr: str) -> str:

@@ -32,10 +32,10 @@ BOOKS: list[Json] = [
 ]
 
 CARRY_OUT = """
-    def carry_out(client, call):
-        name = call.name.removeprefix("mcp__shelf__")
+    def carry_out(client, asked):
+        name = asked.name.removeprefix("mcp__shelf__")
         try:
-            return text_of(client.call(name, **call.arguments))
+            return text_of(client.call(name, **asked.arguments))
         except Refused as error:
             return str(error)
 """
@@ -48,25 +48,25 @@ CARRY_OUT = """
     answer="carry_out",
     hints=[
         "The model knows the tool by a longer name than the server does. And whatever happens, it needs text back.",
-        'Use `call.name.removeprefix("mcp__shelf__")`, then `text_of(client.call(name, **call.arguments))`.',
+        'Use `asked.name.removeprefix("mcp__shelf__")`, then `text_of(client.call(name, **asked.arguments))`.',
         "A tool error is an ordinary result. An unknown tool raises `Refused`: catch it, and return `str(error)`.",
     ],
     solution=CARRY_OUT,
     also_right=[
         """
-        def carry_out(client, call):
-            name = call.name.split("__")[-1]
+        def carry_out(client, asked):
+            name = asked.name.split("__")[-1]
             if name not in [tool["name"] for tool in client.tools()]:
-                return f"There is no tool called {call.name}."
-            return client.call(name, **call.arguments)["content"][0]["text"]
+                return f"There is no tool called {asked.name}."
+            return client.call(name, **asked.arguments)["content"][0]["text"]
         """
     ],
     wrong={
         "without the prefix": CARRY_OUT.replace('.removeprefix("mcp__shelf__")', ""),
         "only text": CARRY_OUT.replace("text_of(", "("),
         "whole result": CARRY_OUT.replace("text_of(", "str("),
-        "arguments on": CARRY_OUT.replace(", **call.arguments", ""),
-        "would end the whole run": "def carry_out(c, call): return text_of(c.call(call.name[12:], **call.arguments))",
+        "arguments on": CARRY_OUT.replace(", **asked.arguments", ""),
+        "would end the whole run": "def carry_out(c, a): return text_of(c.call(a.name[12:], **a.arguments))",
         "which tool": CARRY_OUT.replace("str(error)", '"Error"'),
     },
 )
@@ -103,8 +103,8 @@ AGENT_LOOP = """
             messages.append(reply)
             if not reply.calls:
                 return reply.text
-            for call in reply.calls:
-                messages.append(Message("tool", use(call), call_id=call.id))
+            for asked in reply.calls:
+                messages.append(Message("tool", use(asked), call_id=asked.id))
         return None
 """
 TOOLS = [Tool("look", "Look in a room.", {"type": "object"})]
@@ -129,14 +129,15 @@ class Watchful(Scripted):
         if not all(isinstance(message, Message) for message in messages):
             raise NotYet('Each item of the list must be a `Message`, such as `Message("user", prompt)`.', got=messages)
         if any(isinstance(message.calls, str) for message in messages):
-            raise NotYet('Pass the id by name: `Message("tool", result, call_id=call.id)`.')
+            raise NotYet('Pass the id by name: `Message("tool", result, call_id=asked.id)`.')
         got = [message for message in messages if message.role != "system"]
         for role, cause in [
             ("user", "A model remembers nothing, so the prompt must be in the list on every turn, once."),
             ("assistant", "Append the model's own reply too, or it sees results of calls that it never made."),
             ("tool", "Run every call in a reply, once, and append a tool message with each result."),
         ]:
-            expect(said_by(role, got), said_by(role, self.history), cause)
+            sent = Words(f"turn {self.asked + 1}. Below are the {role} messages that your loop sent to the model")
+            expect(said_by(role, got), said_by(role, self.history), cause, sent)
         expect([m.role for m in got], [m.role for m in self.history], "A reply goes before the results of its calls.")
         expect([m.call_id for m in got], [m.call_id for m in self.history], "Give each result its call's `call_id`.")
         reply = self.replies[self.asked]
@@ -161,7 +162,7 @@ def looks(*ids: str, text: str = "") -> Message:
     hints=[
         "Follow the diagram. One list grows for the whole run: the prompt, each reply, and each result.",
         "Inside `for _ in range(max_turns)`: get a reply, append it, and return its text if `reply.calls` is empty.",
-        'Otherwise, for each of `reply.calls`, append `Message("tool", use(call), call_id=call.id)`.',
+        'Otherwise, for each `asked` in `reply.calls`, append `Message("tool", use(asked), call_id=asked.id)`.',
     ],
     solution=AGENT_LOOP,
     also_right=[
@@ -179,7 +180,7 @@ def looks(*ids: str, text: str = "") -> Message:
     wrong={
         "own reply": AGENT_LOOP.replace("messages.append(reply)", "pass"),
         "Run every call": AGENT_LOOP.replace("in reply.calls:", "in reply.calls[:1]:"),
-        "its call's": AGENT_LOOP.replace(", call_id=call.id", ""),
+        "its call's": AGENT_LOOP.replace(", call_id=asked.id", ""),
         "by name": AGENT_LOOP.replace("call_id=", ""),
         "more than": AGENT_LOOP.replace("for _ in range(max_turns)", "while True"),
         "think aloud": AGENT_LOOP.replace("if not reply.calls", "if reply.text"),
@@ -326,6 +327,26 @@ FINISHED = """
     2. Call mcp__shelf__update_book with that id, and set status to done.
     3. Give a rating only if the user gave one.
 """
+RULE = "Give a rating only if the user gave one."
+
+# Prose can be judged only by its words. Where they leave a doubt, the learner gets the benefit of it.
+FINISHING = re.compile(
+    r"finish|\bdone\b|complet|\bend(s|ed)?\b|(?<!to )\bread\b|(last|final) (page|chapter)|through|wrap", re.I
+)
+RATING = re.compile(r"\brat(e|ing)|\bstars?\b|\bscore", re.I)
+PROVISO = re.compile(
+    r"\b(only|if|unless|when|never|no|without|otherwise|user|optional|provided|except|they|given|gave)|n['\u2019]t",
+    re.I,
+)
+MADE_UP = re.compile(
+    r"(^\W*|, |\b(always|then|otherwise) )"  # An order, and not a report of what the user did.
+    r"((give|use|rate|set|default)( it| a| the| book| rating| to| of)* ([1-5]|one star|two|three|four|five)\b(?!-)"
+    r"|(guess|invent|make up) (a|the|one)\b|make (one|it) up)",
+    re.I,
+)
+EXCUSED = re.compile(
+    r"\b(never|avoid|example|says?|said) |\b(do not|don['\u2019]t) (?!give|have|say|mention)|\b[1-5]\b.*\b[1-5]\b", re.I
+)
 
 
 @lesson.exercise(
@@ -349,10 +370,18 @@ FINISHED = """
         Before `mcp__shelf__update_book` (status: "done"), look the id up with `mcp__shelf__list_books`.
         Do not use `mcp__shelf__add_book`. Never make up stars.
         """,
-        FINISHED.replace("Give a rating only if the user gave one.", "Only if they gave one:\n       - set the rating"),
+        FINISHED.replace(RULE, "Only if they gave one:\n       - set the rating"),
+        FINISHED.replace(RULE, "The rating is optional."),
+        FINISHED.replace(
+            RULE, "If the user says four stars, set the rating to 4. Do not guess, invent or make one up."
+        ),
+        re.sub("description: .*", "description: Use when someone has got through a novel.", FINISHED),
     ],
     wrong={
-        "says nothing of finishing": re.sub("description: .*", "description: Our house rules.", FINISHED),
+        "says nothing of finishing": re.sub("description: .*", "description: Use to choose what to read.", FINISHED),
+        "a sentence": re.sub("description: .*", "description: finished", FINISHED),
+        "needs steps": FINISHED.partition("1.")[0] + "mcp__shelf__list_books mcp__shelf__update_book done rating only",
+        "never gave": FINISHED.replace(RULE, "If the user gave no rating, use 3."),
         "full name": FINISHED.replace("mcp__shelf__", ""),
         "no tool called": FINISHED.replace("list_books", "search_books"),
         "Shelf's word": FINISHED.replace("to done", "to finished"),
@@ -375,8 +404,10 @@ def judge_house_rules(file: Path) -> None:
     description, body = trace.sections["skills"].partition("- finished-book: ")[2], trace.calls[0].result
     if "TODO" in description + body:
         raise NotYet("Replace each TODO with your own words.")
-    if not re.search(r"finish|\bdone\b|complet|\bends?\b|\bread\b|last page", description, re.IGNORECASE):
+    if not FINISHING.search(description):
         raise NotYet("The model chooses by the description, and yours says nothing of finishing.", got=description)
+    if len(description.split()) < 3:
+        raise NotYet("Make the description a sentence: what the skill does, and when to use it.", got=description)
     tools = [tool.name for tool in trace.turns[0].tools]
     for name in re.findall(r"mcp__\w+__[a-z_]*[a-z]", body):
         if name not in tools:
@@ -386,10 +417,13 @@ def judge_house_rules(file: Path) -> None:
             raise NotYet(f"The body must give the full name of the tool that {job}, as the model sees it.", got=body)
     if not re.search(r"\bdone\b", body):
         raise NotYet("Say which status to set. Shelf's word for it is `done`.", got=body)
-    if not (rating := re.search(r"\brat(e|ing)|\bstars?\b|\bscore", body, re.IGNORECASE)):
+    if not (rating := RATING.search(body)):
         raise NotYet("Say what to do about the rating. Left alone, a model may invent one.", got=body)
-    from_there = body[max(rating.start() - 60, 0) :]  # The proviso may come just before the word.
-    if not re.search(
-        r"\b(only|if|unless|when|never|not?|without|otherwise|user)|n['\u2019]t", from_there, re.IGNORECASE
-    ):
+    start = min(max(rating.start() - 60, 0), body.rfind("\n", 0, rating.start()) + 1)  # A proviso may come first.
+    if not PROVISO.search(body, start):
         raise NotYet("You mention the rating. Say also when to leave it out: if the user gave none.", got=body)
+    if len(re.findall(r"[a-zA-Z]+", re.sub(r"mcp__\w+", "", body.partition("\n")[2]))) < 5:
+        raise NotYet("Those are the right words, but a model needs steps. Say what to do with each tool.", got=body)
+    for sentence in re.split(r"(?<=[.!?])\s+|\n", body):
+        if RATING.search(sentence) and MADE_UP.search(sentence) and not EXCUSED.search(sentence):
+            raise NotYet("This tells the model to store a rating that the user never gave.", got=sentence)

@@ -116,6 +116,7 @@ MATCHER = "mcp__shelf__add_book|mcp__shelf__update_book|mcp__shelf__remove_book"
         "too late": SETTINGS.replace("PreToolUse", "PostToolUse"),
         "whole name": SETTINGS.replace("mcp__shelf__", ""),
         "did not fire": SETTINGS.replace("|mcp__shelf__update_book", ""),
+        "For any text": SETTINGS.replace(MATCHER, "mcp__shelf__*_book"),
         "only reads": SETTINGS.replace(MATCHER, "mcp__shelf__.*"),
         "any part of a name": SETTINGS.replace(MATCHER, "mcp__shelf__.*_book"),
         "could not find": SETTINGS.replace("refuse.py", "guard.py"),
@@ -138,8 +139,10 @@ def judge_register_hook(settings: Json) -> None:
             raise NotYet("That event is too late: the tool has already run.", expected="PreToolUse", got=hook.event)
         if "read-only" not in hook.stderr:
             raise NotYet("The command could not find or run `refuse.py`.", got=hook.command)
+    missed = "The hook did not fire for this tool. Does the matcher cover its full name?"
+    if "_*" in str(settings):
+        missed = "In a regular expression, `_*` means any number of underscores. For any text, write `.*`."
     for (_, wanted), run in zip(attempts, trace.calls, strict=True):
-        missed = "The hook did not fire for this tool. Does the matcher cover its full name?"
         cause = missed if wanted == "blocked" else "This tool only reads, so the matcher should leave it alone."
         if run.name.endswith("list_books"):
             cause = "Leave this tool out. A regular expression may match any part of a name: try `_book$`."
@@ -219,12 +222,18 @@ if "goal" in event["prompt"].lower():
     answer=Path("work/08/add_goal.py"),
     hints=[
         "For this event, whatever you print on stdout is added to the context. Printing nothing adds nothing.",
-        'The user\'s words are in `event["prompt"]`, and the project\'s folder is `event["cwd"]`.',
+        'The user\'s words are in `event["prompt"]`, and the agent\'s folder is `event["cwd"]`.',
     ],
     solution=REMINDER,
-    also_right=[REMINDER.replace('Path(event["cwd"], "goal.txt").read_text(encoding="utf-8")', "*open('goal.txt')")],
+    also_right=[
+        REMINDER.replace('Path(event["cwd"], "goal.txt").read_text(encoding="utf-8")', "*open('goal.txt')"),
+        REMINDER.replace("import sys", "import os, sys").replace('event["cwd"]', 'os.environ["CLAUDE_PROJECT_DIR"]'),
+    ],
     wrong={
         "stdout, not stderr": REMINDER.replace('"utf-8"))', '"utf-8"), file=sys.stderr)'),
+        "has changed": REMINDER.replace(
+            'Path(event["cwd"], "goal.txt").read_text(encoding="utf-8")', '"Read 24 books."'
+        ),
         "capital letter": REMINDER.replace(".lower()", ""),
         "punctuation": REMINDER.replace(".lower()", ".lower().split()"),
         "Print nothing": REMINDER + 'else:\n    print("No goal.")',
@@ -238,7 +247,8 @@ def judge_add_goal(script: Path) -> None:
             "Read 24 books.",
             "The model did not get the file's text. Print it: stdout, not stderr.",
         ),
-        ("Goal check, please.", "Read 9 plays.", "Read the file each time, and allow for a capital letter."),
+        ("Is my goal too high?", "Read 7 novels.", "The goal has changed. Read it from `goal.txt` each time."),
+        ("Goal check, please.", "Read 9 plays.", "The word may start with a capital letter."),
         ("Am I near my goal?", "Read 5 poets.", "The word may have punctuation next to it."),
         (
             "Add Emma.",

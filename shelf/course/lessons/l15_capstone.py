@@ -1,5 +1,6 @@
 """Exercises for lesson 15: Capstone."""
 
+import re
 import textwrap
 from collections.abc import Callable
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 from shelf.agent.model import Message
 from shelf.agent.trace import MAIN, Trace, Turn
 from shelf.choose.tree import choose
-from shelf.course.capstone.desk import FILES, PIECES
+from shelf.course.capstone.desk import FILES, GET, PIECES, REFUND
 from shelf.course.capstone.rubric import judge_piece
 from shelf.course.choices import judge_choices
 from shelf.course.exercise import Lesson, NotYet, Words, expect
@@ -108,12 +109,16 @@ piece_exercise(
         Never call mcp__orders__refund_order before mcp__orders__get_order. We accept claims for thirty days.
         Send parcel-tracer after a missing parcel. Repay lost and damaged books in full.
         """,
+        SKILL.replace("more than 30 days old", "31 days old or more"),
+        re.sub("description: .*", "description: Use when a customer asks to be reimbursed.", SKILL),
     ],
     wrong={
         "when to use it": SKILL.replace(" Use when a customer wants money back, or a book is late or damaged.", ""),
         "no such tool": SKILL.replace("mcp__orders__refund_order", "mcp__shop__refund_order"),
         "never names `parcel-tracer`": SKILL.replace("`parcel-tracer` ", ""),
-        "30-day rule": SKILL.replace("more than 30 days old", "too old"),
+        "30-day rule": SKILL.replace("more than 30 days old", "more than £30"),
+        "a damaged book": SKILL.replace("lost or damaged book", "lost book"),
+        "a lost book": SKILL.partition("1.")[0] + f"{GET} {REFUND} parcel-tracer 30 days",
     },
 )
 
