@@ -5,7 +5,7 @@ import json
 import re
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,15 @@ from shelf.agent.server_config import read_servers
 from shelf.course import checking, saving
 from shelf.course.exercise import Lesson, NotYet, Words, expect
 from shelf.course.lessons.notes_server import BOTTOM, CALL, HANDLE, HANDSHAKE, LOOP, PARTS, TOOLS, TOP, joined
+from shelf.course.lessons.notes_watch import PATIENCE, WatchedPipe
 from shelf.course.servers import edited, refuse, talking_to
 from shelf.server.revisions import LEGACY
-from shelf.wire.client import text_of
-from shelf.wire.probe import probe
+from shelf.wire.client import Silence, text_of
+from shelf.wire.probe import Era, examine
 from shelf.wire.probe.faults import ERRORS
+from shelf.wire.probe.report import Report
 from shelf.wire.probe.shapes import dig
+from shelf.wire.probe.steps import Call
 from shelf.wire.process import WireError
 
 lesson = Lesson("02-build-a-server", "Build a server", minutes=35)
@@ -29,17 +32,19 @@ OFFER = "I can describe a tool to a model, run it, and report its failures."
 PLUG = "I can tell a host how to start my server."
 
 WORK = Path("work/02")
-PATIENCE = 4  # Seconds for a reply. A missing flush takes this long to show.
 SLIPS = {  # What the probe says of a whole server, and what that means when only one part is the learner's.
-    "Object of type": (
-        "A reply holds something that JSON cannot carry. Put `str(error)` in place of an exception, "
-        "and words in place of `...`. `BadParams` is raised, not returned."
-    ),
+    "Object of type ellipsis": "There is still a `...` for you to replace.",
+    "Object of type BadParams": "An exception cannot go in a reply. `call_tool` raises it; `handle` sends its `str`.",
+    "KeyError: 'id'": "A notification has no `id`. Return None for it, before you make a reply.",
+    "Object of type": "A reply holds something that JSON cannot carry. For an exception, use `str(error)`.",
     "name 'handle' is not defined": "Only define `main` here. The bottom of the file calls it.",
     'one JSON object: `"{': "The reply became JSON twice. `handle` returns a dictionary, and the loop writes it.",
-    "but did not answer": "A request got no reply. Every message that has an `id` must get one.",
+    "one JSON object: `{'": "That is how Python prints a dictionary. Turn it into JSON with `json.dumps`.",
+    'It wrote `{"protocolVersion"': 'That is a bare result. Put it in the reply, under "result".',
+    "exit code 0": "The loop stopped early. Print each reply, and do not `return` or `break`.",
+    "never answered": "A request got no reply. Every message that has an `id` must get one, on stdout.",
+    "but did not answer": "It is stuck. Look for a loop or a wait that never ends.",
 }
-RUN_PARTS = "import sys\nfor part in sys.argv[1:]: exec(compile(open(part, 'rb').read(), part, 'exec'))"
 
 
 def assemble() -> list[tuple[str, int, str]]:
@@ -57,7 +62,7 @@ def assemble() -> list[tuple[str, int, str]]:
 
 @contextlib.contextmanager
 def server_with(part: Path) -> Iterator[list[str]]:
-    """The command for a server with this part swapped in. The files stay apart, so that line numbers hold."""
+    """The files of a server that has this part swapped in."""
     try:
         compile(part.read_bytes(), part.name, "exec")
     except SyntaxError as error:  # The file starts at the cell's second line.
@@ -68,9 +73,9 @@ def server_with(part: Path) -> Iterator[list[str]]:
         for name, text in files.items():
             Path(folder, name).write_bytes(part.read_bytes() if name == part.name else text.encode())
         try:
-            yield [sys.executable, "-S", "-c", RUN_PARTS, *(str(Path(folder, name)) for name in files)]
+            yield [str(Path(folder, name)) for name in files]
         except NotYet as verdict:
-            said = str(verdict)
+            said = re.sub(r" \(`\S+`, line \d+\)", "", str(verdict))  # The place may be in one of our parts.
             for advice in ERRORS.values():
                 said = said.removesuffix(f" {advice}")
             for sign, cause in SLIPS.items():
@@ -79,8 +84,27 @@ def server_with(part: Path) -> Iterator[list[str]]:
             raise
 
 
+def probed(files: list[str], era: Era = "legacy", calls: Sequence[Call] = ()) -> Report:
+    windows = {"PYTHONIOENCODING": "cp1252"}  # The probe's second visit shows whether the encoding was named.
+    return examine(lambda: WatchedPipe(files), lambda: WatchedPipe(files, windows), calls, era)
+
+
+@contextlib.contextmanager
+def visiting(files: list[str]) -> Iterator[WatchedPipe]:
+    """A client. If the server dies or stays silent, the probe's diagnosis becomes the verdict."""
+    with WatchedPipe(files) as client:
+        try:
+            yield client
+        except WireError as error:
+            last = [line.message for line in client.transcript if line.kind == "request"][-1]
+            refuse([client.diagnose(error, f"`{last['method']}`")], sent=last)
+
+
 def cell(name: str, text: str, *changes: str) -> str:
     return f"%%save {WORK.as_posix()}/{name}\n{edited(text, *changes)}"
+
+
+WRITE = "print(json.dumps(reply), flush=True)"
 
 
 @lesson.exercise(
@@ -89,8 +113,8 @@ def cell(name: str, text: str, *changes: str) -> str:
     goal=PIPE,
     answer=WORK / "loop.py",
     hints=[
-        "Start from the parrot's loop. Three things differ: the encoding, a bad line, and a reply of None.",
-        "`json.loads` raises `ValueError` for a bad line. Catch that, and use the -32700 error as the reply.",
+        "Two things are missing: the encoding of stdin, and writing the reply. A reply of None is not written.",
+        "The line for stdin is the same as the one for stdout. The parrot shows how to write a reply.",
         "End each turn with `if reply is not None:` and a `print` of `json.dumps(reply)` that has `flush=True`.",
     ],
     solution=cell("loop.py", LOOP),
@@ -106,29 +130,45 @@ def cell(name: str, text: str, *changes: str) -> str:
             "        if reply:\n"
             '            sys.stdout.buffer.write(json.dumps(reply).encode() + b"\\n")\n'
             "            sys.stdout.flush()\n",
-        )
+        ),
+        cell("loop.py", LOOP, "in sys.stdin:", 'in open(0, encoding="utf-8"):'),
+        cell("loop.py", LOOP, WRITE, '__import__("os").write(1, json.dumps(reply).encode() + b"\\n")'),
+        cell("loop.py", LOOP, WRITE, f"__import__('threading').Timer(0.01, lambda reply=reply: {WRITE}).start()"),
     ],
     wrong={
         "only after its stdin was closed": cell("loop.py", LOOP, ", flush=True", ""),
         "on Windows": cell("loop.py", LOOP, 'sys.stdin.reconfigure(encoding="utf-8")', ""),
         "`handle` returns None": cell("loop.py", LOOP, "reply is not None", "True"),
         "stops it for good": cell("loop.py", LOOP, "except ValueError", "except KeyError"),
-        "with a JSON library": cell("loop.py", LOOP, "json.dumps(reply)", "reply"),
+        "how Python prints": cell("loop.py", LOOP, "json.dumps(reply)", "reply"),
         "line 6 of the cell": cell("loop.py", LOOP, "try:", "try"),
         "Only define `main`": cell("loop.py", LOOP + "main()"),
+        "got no reply": cell("loop.py", LOOP, "flush=True", "file=sys.stderr"),
+        "no newline after it": cell("loop.py", LOOP, "flush=True", 'end="", flush=True'),
+        "It is stuck": cell("loop.py", LOOP, WRITE, "while reply: pass"),
+        "stopped early": cell("loop.py", LOOP, WRITE, "return reply"),
+        "kept running after": cell("loop.py", LOOP, "in sys.stdin:", "in iter(sys.stdin.readline, None):"),
+        "Flush the error": cell("loop.py", LOOP, "flush=True", 'flush="id" in reply'),
         "deserves an answer": cell("loop.py", LOOP, 'reply = {"jsonrpc"', 'continue  # {"jsonrpc"'),
     },
     seconds=30,
 )
 def judge_loop(part: Path) -> None:
-    with server_with(part) as command:
-        report = probe(command, timeout=PATIENCE)
+    with server_with(part) as files:
+        report = probed(files, "both")
         if any(line.data.strip() == b"null" for line in report.transcript):
             raise NotYet("For a notification `handle` returns None. Write nothing at all then.", got=Words("null"))
         refuse(report.findings)
-    if not any(dig(line.message, "error.code") == -32700 for line in report.transcript):
-        cause = "A line that is not JSON deserves an answer: an error with the code -32700."
-        raise NotYet(cause, sent=Words("this line is not JSON"), got=Words("no such reply"))
+        bad_line = Words("this line is not JSON")
+        if not any(dig(line.message, "error.code") == -32700 for line in report.transcript):
+            cause = "A line that is not JSON deserves an answer: an error with the code -32700."
+            raise NotYet(cause, sent=bad_line, got=Words("no such reply"))
+        with WatchedPipe(files) as client:
+            client.send(bad_line)
+            try:
+                client.receive()
+            except Silence:
+                raise NotYet("Flush the error for a bad line too, like every other reply.", sent=bad_line) from None
 
 
 @lesson.exercise(
@@ -137,9 +177,9 @@ def judge_loop(part: Path) -> None:
     goal=OPEN,
     answer=WORK / "handle.py",
     hints=[
-        "Take the rows of the table in order, and return as soon as one fits.",
-        'Every reply starts as `{"jsonrpc": "2.0", "id": message["id"]}`, and then gains "result" or "error".',
-        '`METHODS[message["method"]](message.get("params", {}))` gives the result. Put it in `try`, for `BadParams`.',
+        'A notification has no "id" key. Ask with `in`, since 0 is a real id.',
+        "The reply for an unknown method looks like the last line, with another code and words of your own.",
+        "`METHODS[method]` is a function. Call it with `params` to get the result.",
     ],
     solution=cell("handle.py", HANDLE),
     also_right=[
@@ -157,19 +197,31 @@ def judge_loop(part: Path) -> None:
     ],
     wrong={
         "answered a notification": cell("handle.py", HANDLE, "return None", 'message["id"] = None'),
+        "before you make a reply": cell("handle.py", HANDLE, '"id" not in message', "False"),
         "`id` is 0": cell("handle.py", HANDLE, '"id" not in message', 'not message.get("id")'),
         "KeyError: 'params'": cell("handle.py", HANDLE, 'message.get("params", {})', 'message["params"]'),
         "code for an unknown method": cell("handle.py", HANDLE, "-32601", "-32600"),
-        "JSON cannot carry": cell("handle.py", HANDLE, "str(error)", "error"),
-        "JSON twice": cell("handle.py", HANDLE, 'reply | {"result"', 'json.dumps(reply | {"result"', "{}))}", "{}))})"),
+        "An exception cannot go": cell("handle.py", HANDLE, "str(error)", "error"),
+        "still a `...`": cell("handle.py", HANDLE, "METHODS[method](params)", "..."),
+        "JSON twice": cell("handle.py", HANDLE, 'reply | {"result"', 'json.dumps(reply | {"result"', "s)}", "s)})"),
+        "bare result": cell(
+            "handle.py", HANDLE, 'reply | {"result": METHODS[method](params)}', "METHODS[method](params)"
+        ),
+        "does not carry": cell("handle.py", HANDLE, 'message["id"]', "1"),
+        "whatever its method": cell(
+            "handle.py", HANDLE, '"id" not in message', '"notifications/" in message["method"]'
+        ),
+        "got no reply": cell(
+            "handle.py", HANDLE, 'return reply | {"error": {"code": -32602', '{"error": {"code": -32602'
+        ),
         "Catch `BadParams`": cell("handle.py", HANDLE, "except BadParams", "except OSError"),
     },
     seconds=30,
 )
 def judge_handle(part: Path) -> None:
-    with server_with(part) as command:
-        refuse(probe(command, timeout=PATIENCE, era="legacy").findings)
-        with talking_to(command, PATIENCE) as client:
+    with server_with(part) as files:
+        refuse(probed(files).findings)
+        with visiting(files) as client:
             client.initialize()
             reply = client.request("notes/shred")
             expect(dig(reply, "error.code"), -32601, "That is not the code for an unknown method.", sent="notes/shred")
@@ -182,6 +234,12 @@ def judge_handle(part: Path) -> None:
                 raise NotYet(cause, sent=Words("a call of an unknown tool"), got=Words("no reply")) from None
             if dig(reply, "error.code") != -32602 or "shred" not in str(dig(reply, "error.message")):
                 raise NotYet(cause, sent=Words("a call of an unknown tool"), got=reply)
+            client.notify("ping")
+            with contextlib.suppress(WireError):
+                client.receive()
+            if not client.idle:
+                cause = "A message with no `id` is a notification, whatever its method. Return None for it."
+                raise NotYet(cause, sent={"jsonrpc": "2.0", "method": "ping"})
 
 
 @lesson.exercise(
@@ -190,9 +248,8 @@ def judge_handle(part: Path) -> None:
     goal=OPEN,
     answer=WORK / "handshake.py",
     hints=[
-        "Return only the result, a dictionary with three keys. `handle` wraps it in a reply.",
-        'The client\'s wish is `params["protocolVersion"]`. Grant it if it is in `REVISIONS`; else offer the first.',
-        'Declare `{"tools": {}}`, and give `serverInfo` a "name" and a "version", both strings.',
+        "Grant the revision in `wanted` if it is in `REVISIONS`. If it is not, offer the first in that list.",
+        '`A if TEST else B` makes that choice in one line. The capabilities are `{"tools": {}}`.',
     ],
     solution=cell("handshake.py", HANDSHAKE),
     also_right=[cell("handshake.py", HANDSHAKE, '"2025-06-18"]', '"2025-06-18", "2024-11-05"]', '"notes"', '"mine"')],
@@ -200,20 +257,26 @@ def judge_handle(part: Path) -> None:
         "hand it back": cell("handshake.py", HANDSHAKE, "wanted if wanted in REVISIONS else ", ""),
         "never heard of": cell("handshake.py", HANDSHAKE, " if wanted in REVISIONS else REVISIONS[0]", ""),
         "does not declare them": cell("handshake.py", HANDSHAKE, '{"tools": {}}', "{}"),
+        "an old one": cell("handshake.py", HANDSHAKE, "wanted in REVISIONS", "wanted <= REVISIONS[0]"),
+        "empty dictionary": cell("handshake.py", HANDSHAKE, '{"tools": {}}', '{"tools": True}'),
         "serverInfo.version": cell("handshake.py", HANDSHAKE, '"1.0"', "1.0"),
     },
     seconds=30,
 )
 def judge_handshake(part: Path) -> None:
-    with server_with(part) as command:
-        refuse(probe(command, timeout=PATIENCE, era="legacy").findings)
-        with talking_to(command, PATIENCE) as client:
+    with server_with(part) as files:
+        refuse(probed(files).findings)
+        with visiting(files) as client:
             for wanted, offer, cause in [
                 (LEGACY[1], LEGACY[1], "When the client asks for a revision that you speak, hand it back."),
                 ("2099-01-01", LEGACY[0], "Do not promise a revision that you have never heard of. Offer your newest."),
+                ("2020-01-01", LEGACY[0], "Offer your newest for any revision that you do not speak, even an old one."),
             ]:
                 hello = {"protocolVersion": wanted, "capabilities": {}, "clientInfo": {"name": "check", "version": "1"}}
-                expect(dig(client.request("initialize", hello), "result.protocolVersion"), offer, cause, sent=wanted)
+                result = client.result("initialize", hello)
+                expect(result.get("protocolVersion"), offer, cause, sent=wanted)
+    if not isinstance(tools := dig(result, "capabilities.tools"), dict):
+        raise NotYet("A capability's value holds its options. For none, give an empty dictionary.", got=tools)
 
 
 FIND = "Find saved notes that contain a word. Use it when the user asks what they noted."
@@ -225,14 +288,23 @@ FIND = "Find saved notes that contain a word. Use it when the user asks what the
     goal=OFFER,
     answer=WORK / "tools.py",
     hints=[
-        "Copy the entry for `add_note`, and change each piece to fit `def find_notes(word)`.",
+        "Follow the entry for `add_note`, and change each piece to fit `def find_notes(word)`.",
         "The schema's property must have the same name as the function's parameter, and be listed as required.",
     ],
     solution=cell("tools.py", TOOLS),
-    also_right=[cell("tools.py", TOOLS, FIND, "Recall what the user jotted down earlier, given one keyword.")],
+    also_right=[
+        cell("tools.py", TOOLS, FIND, "Recall what the user jotted down earlier, given one keyword."),
+        cell("tools.py", TOOLS, FIND, "Cherche un mot dans les notes déjà enregistrées."),
+        cell("tools.py", TOOLS, FIND, "Save time by searching the user's notes for a word."),
+    ],
     wrong={
         "could describe any tool": cell("tools.py", TOOLS, FIND, "Runs a query."),
         "looks for notes": cell("tools.py", TOOLS, FIND, "Use this tool whenever the user needs it to be used."),
+        "still says TODO": cell("tools.py", TOOLS, FIND, "TODO: what find_notes does, and when to use it"),
+        "Tell the model more": cell("tools.py", TOOLS, FIND, "notes notes notes notes notes"),
+        "describes `add_note`": cell(
+            "tools.py", TOOLS, FIND, "Save a note. Use it when the user asks you to remember."
+        ),
         "parameter's name": cell("tools.py", TOOLS, '"word"', '"text"'),
         "leave it out": cell("tools.py", TOOLS, ', "required": ["word"]', ""),
         "is none of": cell("tools.py", TOOLS, '"string"', '"str"'),
@@ -240,8 +312,8 @@ FIND = "Find saved notes that contain a word. Use it when the user asks what the
     seconds=30,
 )
 def judge_tools(part: Path) -> None:
-    with server_with(part) as command:
-        report = probe(command, timeout=PATIENCE, era="legacy")
+    with server_with(part) as files:
+        report = probed(files)
         refuse(report.findings)
     tools = {tool["name"]: tool for tool in report.tools}
     expect(sorted(tools), ["add_note", "find_notes"], "List both tools, under the names that `FUNCTIONS` has.")
@@ -250,10 +322,15 @@ def judge_tools(part: Path) -> None:
         expect(list(schema.get("properties", {})), [argument], cause)
         expect(dig(schema, f"properties.{argument}.type"), "string", f"Say which type `{argument}` has.")
         expect(schema.get("required"), [argument], f"Unless `{argument}` is required, a model may leave it out.")
-        if len(tools[name]["description"].split()) < 5:
+        if len(words := tools[name]["description"].lower().split()) < 5 or len(set(words)) < 4:
             cause = f"Tell the model more about `{name}`: what it does, and when to use it."
             raise NotYet(cause, got=tools[name]["description"])
     description = tools["find_notes"]["description"]
+    if description.startswith("TODO"):
+        raise NotYet("The description still says TODO, and the model would read that.", got=description)
+    ours, other = (set(re.findall(r"\w+", tools[name]["description"].lower())) for name in ("find_notes", "add_note"))
+    if description.lower().startswith("save a") and len(ours - other) < 3:
+        raise NotYet("That describes `add_note`. Say how this tool differs, or a model must guess.", got=description)
     if not re.search(r"note|word|text|search|find|look|recall|remem|memo|retriev|saved|stored", description.lower()):
         raise NotYet("From those words, a model could not tell that this tool looks for notes.", got=description)
 
@@ -265,8 +342,8 @@ def judge_tools(part: Path) -> None:
     answer=WORK / "call.py",
     hints=[
         "There are three endings: an unknown name, a function that fails, and a function that works.",
-        '`FUNCTIONS[name](**arguments)` makes the call. `params` may have no "arguments", so use `.get`.',
-        'Catch `Exception` around that call alone, and use `str(error)` as the text, with `"isError": True`.',
+        "In the `except` part, the text is `str(error)`, and the call has failed.",
+        'Return `{"content": [{"type": "text", "text": text}], "isError": failed}`.',
     ],
     solution=cell("call.py", CALL),
     also_right=[
@@ -285,17 +362,18 @@ def judge_tools(part: Path) -> None:
         "`content` (a list)": cell("call.py", CALL, '[{"type": "text", "text": text}]', "text"),
         "cannot correct its call": cell("call.py", CALL, "str(error)", '"Something went wrong."'),
         "as a success": cell("call.py", CALL, '"isError": failed', '"isError": False'),
-        "by name": cell("call.py", CALL, '**params.get("arguments", {})', '*params.get("arguments", {}).values()'),
+        "by name": cell("call.py", CALL, "**arguments", "*arguments.values()"),
         "TypeError": cell("call.py", CALL, "except Exception", "except ValueError"),
-        "protocol error. Raise": cell("call.py", CALL, 'params["name"] not in FUNCTIONS', "False"),
+        "protocol error. Raise": cell("call.py", CALL, "name not in FUNCTIONS", "False"),
+        "JSON cannot carry": cell("call.py", CALL, "str(error)", "error"),
     },
     seconds=30,
 )
 def judge_call(part: Path) -> None:
-    calls: list[tuple[str, dict[str, Any]]] = [("add_note", {"text": "Buy crème"}), ("find_notes", {"word": "CRÈME"})]
+    calls: list[Call] = [("add_note", {"text": "Buy crème"}), ("find_notes", {"word": "CRÈME"})]
     calls += [("add_note", {"text": " "}), ("find_notes", {}), ("add_note", {"text": 7})]
-    with server_with(part) as command:
-        report = probe(command, timeout=PATIENCE, era="legacy", calls=calls)
+    with server_with(part) as files:
+        report = probed(files, calls=calls)
         refuse(report.findings, **({"sent": calls[len(report.called)]} if 0 < len(report.called) < len(calls) else {}))
         for (call, reply), words in zip(report.called, ["Saved note 1", "Buy crème", "empty", "word", ""], strict=True):
             result, should_fail = reply.get("result", {}), call in calls[2:]
@@ -304,7 +382,7 @@ def judge_call(part: Path) -> None:
                 raise NotYet(cause or "That call should work. Pass the arguments with `**`.", sent=call, got=reply)
             if words not in text_of(result):
                 raise NotYet("The text should be what the function returned, or raised.", sent=call, got=reply)
-        with talking_to(command, PATIENCE) as client:
+        with visiting(files) as client:
             client.initialize()
             if "error" not in (reply := client.request("tools/call", {"name": "shred"})):
                 raise NotYet("An unknown tool is a protocol error. Raise `BadParams`.", sent="shred", got=reply)
@@ -331,11 +409,18 @@ def config(**entry: Any) -> str:
         f'The first word is "command": "{PYTHON}". The rest go in "args", which is a list even for one word.',
     ],
     solution=config(command=PYTHON, args=["server.py"]),
-    also_right=[config(type="stdio", command=sys.executable, args=["${CLAUDE_PROJECT_DIR:-.}/server.py"])],
+    also_right=[
+        config(type="stdio", command=sys.executable, args=["${CLAUDE_PROJECT_DIR:-.}/server.py"]),
+        config(command=PYTHON, args=["-u", "server.py"], env={"WHO": "?"})
+        .replace("?", "Zoë")
+        .replace("\n{", "\n\ufeff{\r"),
+    ],
     wrong={
         '"mcpServers" object': cell(".mcp.json", json.dumps({"notes": {"command": PYTHON, "args": ["server.py"]}})),
         "a word of its own": config(command=f"{PYTHON} server.py"),
         "not a list": config(command=PYTHON, args="server.py"),
+        "Name the script": config(command=PYTHON, args=["-u"]),
+        "with this name": config(command=PYTHON, args=["server.py"]).replace("notes", "Notes"),
         "start from the project": config(command=PYTHON, args=["work/02/server.py"]),
     },
     seconds=30,
@@ -346,8 +431,8 @@ def judge_entry(path: Path) -> None:
     expect(list(servers), ["notes"], "The file should have one server, with this name.")
     entry = servers["notes"]
     if any(arg.replace("\\", "/").removeprefix("./").startswith("work/") for arg in entry.args):
-        raise NotYet("Paths start from the project, the folder that holds `.mcp.json`.", got=list(entry.args))
-    if not entry.args and " " not in entry.command:
+        raise NotYet("The host is started in `work/02`, so paths start from the project.", got=list(entry.args))
+    if " " not in entry.command and all(re.fullmatch("-.", arg) for arg in entry.args):
         raise NotYet('Name the script that the program should run, in "args".', got=entry.command)
     with tempfile.TemporaryDirectory() as spare:  # So that this can be checked before the server is assembled.
         Path(spare, "server.py").write_text(joined(PARTS), encoding="utf-8")

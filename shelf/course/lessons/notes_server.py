@@ -58,10 +58,11 @@ def handle(message):
     if "id" not in message:
         return None
     reply = {"jsonrpc": "2.0", "id": message["id"]}
-    if message["method"] not in METHODS:
+    method, params = message["method"], message.get("params", {})
+    if method not in METHODS:
         return reply | {"error": {"code": -32601, "message": "No such method."}}
     try:
-        return reply | {"result": METHODS[message["method"]](message.get("params", {}))}
+        return reply | {"result": METHODS[method](params)}
     except BadParams as error:
         return reply | {"error": {"code": -32602, "message": str(error)}}
 """
@@ -96,10 +97,11 @@ TOOLS = [
 
 CALL = """\
 def call_tool(params):
-    if params["name"] not in FUNCTIONS:
-        raise BadParams(f"No tool is named {params['name']}.")
+    name, arguments = params["name"], params.get("arguments", {})
+    if name not in FUNCTIONS:
+        raise BadParams(f"No tool is named {name}.")
     try:
-        text, failed = FUNCTIONS[params["name"]](**params.get("arguments", {})), False
+        text, failed = FUNCTIONS[name](**arguments), False
     except Exception as error:
         text, failed = str(error), True
     return {"content": [{"type": "text", "text": text}], "isError": failed}
