@@ -27,9 +27,21 @@ ARGUMENTS = "I can pass arguments to a skill without spoiling its other dollar s
 BUNDLE = "I can split a job between a skill's body, a script, a reference and an asset."
 
 
-def demand_none(findings: list[Finding]) -> None:
-    if findings:
-        raise NotYet(f"Line {findings[0].line}: {findings[0].message}\nFix: {findings[0].fix}")
+def demand_none(findings: list[Finding], path: Path) -> None:
+    """A byte order mark is let through: the specification allows it, and the learner cannot see it."""
+    lines = path.read_text(encoding="utf-8-sig", errors="replace").split("\n")
+    for finding in findings:
+        if finding.code != "byte-order-mark":
+            at = lines[min(finding.line or 1, len(lines)) - 1]
+            raise NotYet(f"{finding.message}\nFix: {finding.fix}", got=Words(at.strip() or "a blank line"))
+    if any("TODO" in line for line in frontmatter.read(path).body.splitlines()):
+        raise NotYet("The body still has a TODO in it, which the model would read as an instruction.")
+
+
+def from_notepad(cell: str) -> str:
+    """The same file as a Windows editor may save it: with a byte order mark, CRLF and an accent."""
+    magic, _, text = cell.partition("\n")
+    return f"{magic}\n\ufeff" + f"{text}\nSign it Zoë.".replace("\n", "\r\n")
 
 
 def demand_text(answer: Any) -> None:
@@ -72,6 +84,8 @@ DESCRIPTION = f"{WHAT} {WHEN}"
     wrong={
         "when to use": "description = 'Works out pages a day, a schedule and a pace for a deadline.'",
         "would miss": "description = 'Use when the user mentions Middlemarch, Emma or the club.'",
+        "list of keywords": "description = 'Use when pages day schedule pace deadline'",
+        "still says TODO": f"description = 'TODO: {DESCRIPTION}'",
         "meant for another": f"description = '{DESCRIPTION} Can write a summary too, such as a short summary.'",
     },
 )
@@ -93,6 +107,11 @@ def judge_description(description: str) -> None:
         elif picked == "reading-plan":
             cause = "Your skill takes a request that is meant for another. Claim only the job that it does."
             raise NotYet(cause, sent=request, expected=Words("any other skill"), got=picked)
+    if description.lstrip().startswith("TODO"):
+        raise NotYet("The description still says TODO, and the model would read that.", got=description)
+    opening = re.match(r"(?i)\s*use when", description)
+    if opening and not re.search(r"(?i)\b(an?|the|to|for|of|or|and|about|how|user|someone|ask\w*)\b", description):
+        raise NotYet("That is a list of keywords. A model needs a sentence that says what it does.", got=description)
 
 
 CLUB_WORDS = "Drafts the club's email. Use when: someone asks in #books what is next."
@@ -112,18 +131,25 @@ CLUB = (
         "The description holds `: ` and ` #`, so it needs quotes. It holds an apostrophe too, so use double ones.",
     ],
     solution=CLUB.format("club-email", f'"{CLUB_WORDS}"'),
-    also_right=[CLUB.format("'club-email'", f">-\n  {CLUB_WORDS}")],
+    also_right=[
+        CLUB.format("'club-email'", f">-\n  {CLUB_WORDS}"),
+        from_notepad(CLUB.format("club-email", f'"{CLUB_WORDS}"')),
+    ],
     wrong={
         "does not open": CLUB.format("club-email", f'"{CLUB_WORDS}"').replace("---", "# Club email\n---", 1),
         "differs from the folder": CLUB.format("email", f'"{CLUB_WORDS}"'),
         "Claude Code repairs it": CLUB.format("club-email", CLUB_WORDS),
         "starts a YAML comment": CLUB.format("club-email", CLUB_WORDS.replace("when:", "when")),
-        "reads none of the fields.\nFix: Write": CLUB.format("club-email", f"'{CLUB_WORDS}'"),
+        "apostrophe": CLUB.format("club-email", f"'{CLUB_WORDS}'"),
+        "still has a TODO": CLUB.format("club-email", f'"{CLUB_WORDS}"') + "\n# TODO: mend this file",
         "Keep the words": CLUB.format("club-email", "Drafts an email. Use when a meeting is due."),
     },
 )
 def judge_mend(path: Path) -> None:
-    demand_none(check_skill(path.parent, spec=True))
+    findings = check_skill(path.parent, spec=True)
+    if any(finding.code == "yaml-invalid" for finding in findings) and b"'Drafts" in path.read_bytes():
+        raise NotYet("The apostrophe in `club's` ends those single quotes early. Use double quotes.")
+    demand_none(findings, path)
     got = " ".join(frontmatter.read(path).text("description").split())
     expect(got, CLUB_WORDS, "Keep the words and punctuation of the description. Change only how YAML reads them.")
 
@@ -166,7 +192,7 @@ def judge_arguments(body: str) -> None:
 PLACES = {
     "the phrases that people use to ask for a plan": ("description", "Before it picks, a model sees only one part."),
     "the sum that turns pages and days into a pace": ("scripts", "A program gets a sum right every time."),
-    "the rule to ask for a deadline if none is given": ("body", "A short rule for every use should always load."),
+    "the rule to ask for a deadline if none is given": ("body", "A rule for doing the job belongs with the steps."),
     "a blank week, to be filled in and printed": ("assets", "This is material for the result, not advice."),
     "six pages of advice on verse, rarely needed": ("references", "Long, rare reading should wait until needed."),
 }
@@ -190,6 +216,8 @@ PLACED = {piece: place for piece, (place, _) in PLACES.items()}
     },
 )
 def judge_parts(places: dict[str, str]) -> None:
+    if not isinstance(places, dict):
+        raise NotYet("Keep the dictionary and its keys, and change only the values.", got=places)
     for piece, (place, why) in PLACES.items():
         given = str(places.get(piece)).strip(" /").lower()
         if given.removesuffix("s") != place.removesuffix("s"):
@@ -210,9 +238,10 @@ if pages < 1 or days < 1:
     sys.exit(2)
 print(math.ceil(pages / days), "pages a day")
 """
-PACES = {"474 10": 48, "300 10": 30}
+PACES = {"474 10": 48, "300 10": 30, "250 1": 250, "1 7": 1}
 BAD_INPUT = {
     "474 0": "Days must be above 0.",
+    "474 -3": "Days must be above 0.",
     "0 10": "0 is not above 0.",
     "-5 10": "Pages must be above 0.",
     "many 10": "That is a word.",
@@ -228,8 +257,8 @@ BAD_INPUT = {
     goal=BUNDLE,
     answer=Path("work/04/reading-plan/scripts/pace.py"),
     hints=[
-        "`sys.argv[1:]` holds the arguments as text. `int` raises ValueError for text that is not a whole number.",
-        "`math.ceil` rounds up. Think about 0 days before you divide.",
+        "Bad input has already become 0, so one `if` catches it all. Put that before you divide.",
+        "`math.ceil(pages / days)` rounds up.",
         'To fail well: `print("what to correct", file=sys.stderr)`, then `sys.exit(2)`.',
     ],
     solution=SCRIPT,
@@ -255,6 +284,8 @@ BAD_INPUT = {
         "0 is not above 0": SCRIPT.replace("pages < 1", "pages < 0"),
         "not a whole number": SCRIPT.replace("map(int", "map(float"),
         "exactly two": SCRIPT.replace("[1:]", "[1:3]"),
+        "This input is fine": SCRIPT.replace("days < 1", "days <= 1"),
+        "does not say what": SCRIPT.replace("Give PAGES and DAYS, both whole numbers above 0.", "Error"),
         "standard library": SCRIPT.replace("import math", "import math, yaml"),
     },
     seconds=30,
@@ -276,6 +307,8 @@ def judge_script(script: Path) -> None:
             expect(done.code, 2, f"{BAD_INPUT[words]} Exit with 2, so that the model knows it has failed.", sent=sent)
             if not done.stderr.strip():
                 raise NotYet("Say what to correct on stderr. Keep stdout for the result.", sent=sent, got=done.stdout)
+            if len(done.stderr.split()) < 2:
+                raise NotYet("That does not say what would be right.", sent=sent, got=done.stderr.strip())
             continue
         expect(done.code, 0, "This input is fine, so the exit code should be 0.", sent=sent)
         numbers = re.findall(r"\d+(?:\.\d+)?", done.stdout)
@@ -300,6 +333,13 @@ description: {DESCRIPTION}
 
 Never work out the pace yourself.
 """
+SPELLING = "Spell it exactly, in lower case and with `/`."
+STEP = re.compile(r"(?im)^[#*\s]*(?:step \d+|\d+[.):])")
+CONDITION = re.compile(
+    r"(?i)\b(if|when(ever)?|unless|only|should|where|whether|case|over|above|beyond|more|too|against|exceed\w*"
+    r"|high|heavy|steep|tough|difficult|\d\d)\b|>"
+)
+RUN = "Run `python3 scripts/pace.py PAGES DAYS`."
 PARTS = ("scripts/pace.py", "references/hard-going.md", "assets/plan.md")
 
 
@@ -309,12 +349,22 @@ PARTS = ("scripts/pace.py", "references/hard-going.md", "assets/plan.md")
     goal=BUNDLE,
     answer=Path("work/04/reading-plan/SKILL.md"),
     hints=[
-        "Follow the shape of `reading-report`: frontmatter, numbered steps, then a rule that must never be broken.",
-        "Give each file a step, and write its path from the skill's folder, such as `scripts/pace.py`.",
-        "The steps could be: get the two numbers, run the script, read the advice if needed, fill in the template.",
+        "Write each path from the skill's folder, such as `scripts/pace.py`.",
+        "Give the whole command, with a word in capitals for each argument, as `reading-report` does.",
+        "The reference is for a pace of over 60 pages a day. Start its step with If.",
     ],
     solution=PLAN,
-    also_right=[re.sub(r"\[the \w+\]\((.*?)\)", r"`./\1`", PLAN).replace("scripts/", "${CLAUDE_SKILL_DIR}/scripts/")],
+    also_right=[
+        re.sub(r"\[the \w+\]\((.*?)\)", r"`./\1`", PLAN).replace("scripts/", "${CLAUDE_SKILL_DIR}/scripts/"),
+        from_notepad(PLAN),
+        re.sub(r"(?m)^(\d)\.", r"## Step \1 -", PLAN),
+        PLAN.replace(RUN, "Pass the page count, then the number of days, to scripts/pace.py."),
+        PLAN.replace(RUN, "Run scripts/pace.py with those two numbers, in that order."),
+        PLAN.replace(RUN, "Run scripts/pace.py. Days are its second argument, and pages its first."),
+        PLAN.replace(RUN, "Run scripts/pace.py.\n   1. First argument: pages\n   2. Second argument: days\n"),
+        PLAN.replace(RUN, "Run this:\n\n   ```\n   python3 scripts/pace.py 474 10\n   ```\n"),
+        PLAN.replace("PAGES DAYS", "$ARGUMENTS"),
+    ],
     wrong={
         "never mentions": PLAN.replace("[the template](assets/plan.md)", "the template"),
         "not there": PLAN.replace("(assets/plan.md)", "(asset/plan.md)"),
@@ -322,7 +372,10 @@ PARTS = ("scripts/pace.py", "references/hard-going.md", "assets/plan.md")
         "Number the steps": re.sub(r"(?m)^\d\. ", "", PLAN),
         "when to use": PLAN.replace(DESCRIPTION, "Makes a plan for a book."),
         "would miss": PLAN.replace(DESCRIPTION, "Helps with books. Use when needed."),
-        "what to pass": PLAN[: PLAN.index("1. ")] + "".join(f"{n}. Use {part}.\n" for n, part in enumerate(PARTS, 1)),
+        "what to pass": PLAN.replace(RUN, "Run `python3 scripts/pace.py` to get the pages a day."),
+        "wrong way round": PLAN.replace("PAGES DAYS", "DAYS PAGES"),
+        "takes no options": PLAN.replace("PAGES DAYS", "--pages PAGES --days DAYS"),
+        "every time": PLAN.replace("If the pace is over 60 pages a day, read", "Read"),
     },
 )
 def judge_whole_skill(path: Path) -> None:
@@ -332,18 +385,37 @@ def judge_whole_skill(path: Path) -> None:
         for name in {*map(Path, PARTS), *(file.relative_to(path.parent) for file in bundled_files(path.parent))}:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).touch()
-        demand_none(check_text(path.read_bytes(), folder=folder, spec=True))
+        demand_none(check_text(path.read_bytes(), folder=folder, spec=True), path)
     document = frontmatter.read(path)
     judge_description(document.text("description"))
     body = document.body
-    if "TODO" in body:
-        raise NotYet("The body still has a TODO in it, which the model would read as an instruction.")
     if "work/04" in body:
         raise NotYet("A path through `work/04` holds only on your own computer. Start from the skill's folder.")
     for part in PARTS:
         if part not in body:
-            raise NotYet(f"The body never mentions `{part}`, so the model has no reason to open it.")
-    if len(re.findall(r"(?im)^[#*\s]*(?:step )?\d+[.):]", body)) < 3:
+            raise NotYet(f"The body never mentions `{part}`, so the model has no reason to open it. {SPELLING}")
+    if len(STEP.findall(body)) < 3:
         raise NotYet("Number the steps, three or more, so that their order is plain.")
-    if not re.search(r"(?i)page|\$(ARGUMENTS|0)", body):
+    judge_command(body)
+    if not CONDITION.search(said_about(body, r"hard.going|referenc|advice")):
+        raise NotYet("Say when to read the reference. As it stands, the model would load it every time.")
+
+
+def said_about(body: str, subject: str) -> str:
+    return " ".join(step for step in STEP.split(body) if re.search(subject, step, re.IGNORECASE))
+
+
+def judge_command(body: str) -> None:
+    """Does the body say what to pass to the script? This goes by the wording, so it gives the benefit of the doubt."""
+    body = re.sub(r"(?i)pages? ?(a|per|each|every|/) ?day\b|(each|every|per) day\b", "", body).lower()  # The result.
+    said = said_about(body, r"pace\.py|script|argument|\bpass")
+    if re.search(r"pace\.py +--(page|day)", said):
+        raise NotYet("The script takes no options: only the two numbers, one after the other.")
+    named, ordered = "page" in said and "day" in said, "first" in said or "second" in said
+    swapped = re.search(r"pace\.py +\S*day\S* +\S*page", said)
+    if swapped or (named and not ordered and not re.search(r"(?s)page.*day", said)):
+        raise NotYet("Those are the wrong way round. The script takes the pages first, and then the days.")
+    passed_on = re.search(r"\$arguments(?!\[)|(?s:\$(0|arguments\[0).*\$(1|arguments\[1))", said)
+    pointed_at = re.search(r"\b(them|these|those|both|two)\b|pace\.py( +\W?(\d+|[a-z])\b\W?){2}", said)
+    if not (named or passed_on or (pointed_at and "page" in body and "day" in body)):
         raise NotYet("The model does not read the script, so say what to pass to it: the pages, then the days.")

@@ -23,7 +23,8 @@ def judge_labels(answers: Any, labels: list[str], key: Mapping[str, tuple[str, s
     if not isinstance(answers, dict) or answers.keys() != key.keys():
         raise NotYet("Keep the dictionary and its keys, and change only the values.", expected=list(key), got=answers)
     for case, (right, nudge) in key.items():
-        label = str(answers[case]).strip().lower()
+        label = str(answers[case]).strip().lower().removeprefix("mcp on ")
+        label = label.removesuffix("s") if label.removesuffix("s") in labels else label
         if label not in labels:
             raise NotYet(f"The answer for `{case}` is not one of the choices.", expected=labels, got=answers[case])
         if label != right:
@@ -65,6 +66,7 @@ READ_BOOK = """
     ],
     wrong={
         "still text": READ_BOOK.replace("json.loads", "str"),
+        'under the key "text"': READ_BOOK.replace("json.loads", "dict").replace('["text"]', ""),
         "Fill in the template": READ_BOOK.replace('f"shelf', '"shelf'),
         "KeyError": READ_BOOK.replace('"error" in reply', "not reply"),
         "No request": "def read_book(client, id): return None",
@@ -85,8 +87,12 @@ def judge_read_resource(read_book: Callable[[Client, str], Any]) -> None:
             expect(uri, f"shelf://books/{book['id']}", 'Fill in the template with the id, and send that as "uri".')
             if isinstance(got, str):
                 raise NotYet("That is still text. Parse it with `json.loads`.", expected=book)
-            expect(got, book, "Return the book itself, from the first item of `contents`.")
-        expect(read_book(client, "b9"), None, "There is no such book, so return None.")
+            expect(
+                got, book, 'The book is JSON text, under the key "text" of the first item of `contents`. Parse that.'
+            )
+        client.call("remove_book", id="b1")
+        for id in ("b9", "b1"):
+            expect(read_book(client, id), None, "There is no such book, so return None.")
 
 
 OFFERS = {
@@ -108,7 +114,7 @@ OFFERS = {
         "The model decides: a tool. The application attaches data: a resource. A person starts a task: a prompt.",
     ],
     solution=labelled("offer_as", OFFERS),
-    also_right=[labelled("offer_as", OFFERS, club="Prompt")],
+    also_right=[labelled("offer_as", OFFERS, club="Prompt", stock="tools")],
     wrong={
         "It only reads": labelled("offer_as", OFFERS, stock="resource"),
         "data with an address": labelled("offer_as", OFFERS, record="prompt"),
@@ -124,7 +130,9 @@ ASKING = """
     def call_asking(client, params, ask):
         result = client.result("tools/call", params)
         if result["resultType"] == "input_required":
-            answers = {key: ask(question["params"]) for key, question in result["inputRequests"].items()}
+            answers = {}
+            for key, question in result["inputRequests"].items():
+                answers[key] = ask(question["params"])
             result = client.result("tools/call", {**params, "inputResponses": answers})
         return result
 """
@@ -146,13 +154,14 @@ class User:
     """The `ask` that an answer is given. It makes these replies in turn."""
 
     def __init__(self, *replies: Json) -> None:
-        self.replies, self.times_asked = itertools.cycle(replies), 0
+        self.replies = itertools.cycle(replies)
+        self.asked: list[str] = []
 
     def __call__(self, form: Json) -> Json:
         if not isinstance(form, dict) or "requestedSchema" not in form:
             raise NotYet("Pass `ask` the question's `params`, which hold the message and the form.", got=form)
-        self.times_asked += 1
-        if self.times_asked > 5:
+        self.asked.append(form["message"])
+        if len(self.asked) > 5:
             raise NotYet(AGAIN)
         return next(self.replies)
 
@@ -166,9 +175,8 @@ class User:
     goal=ASK,
     answer="call_asking",
     hints=[
-        'Send the call, then look at `result["resultType"]`. Most calls are complete the first time.',
-        '`result["inputRequests"]` maps a key to a question. Build a dictionary from the same keys to the answers.',
-        'Each answer is `ask(question["params"])`. Send `{**params, "inputResponses": answers}` and return its result.',
+        'Each turn of the loop adds one entry to `answers`: under `key`, what `ask` gives for `question["params"]`.',
+        'The second call is like the first, with `{**params, "inputResponses": answers}`. Keep its result.',
     ],
     solution=ASKING,
     also_right=[
@@ -186,7 +194,13 @@ class User:
         "Pass `ask` the question's": ASKING.replace('question["params"]', "question"),
         "still asking": ASKING.replace('"inputResponses": answers', '"answers": answers'),
         "KeyError": ASKING.replace('result["resultType"] == "input_required"', "True"),
-        "keys of its own": ASKING.replace("{key: ask", '{"confirm": ask'),
+        "keys of its own": ASKING.replace("answers[key]", 'answers["confirm"]'),
+        "a second time": ASKING.replace(
+            "return result", 'return result if "answers" in dir() else client.result("tools/call", params)'
+        ),
+        "each question in turn": ASKING.replace(
+            'question["params"]', '[*result["inputRequests"].values()][0]["params"]'
+        ),
     },
 )
 def judge_answer_a_question(call_asking: Callable[[Client, Json, Callable[[Json], Json]], Json]) -> None:
@@ -203,19 +217,24 @@ def judge_answer_a_question(call_asking: Callable[[Client, Json, Callable[[Json]
                 raise NotYet("The user would have declined, but you answered for the user. Send what `ask` returns.")
             if "inputRequests" in last:
                 raise NotYet(AGAIN, expected=Words('a result whose resultType is "complete"'))
-            expect(ask.times_asked, 1, "Call `ask` once for each question.")
+            expect(len(ask.asked), 1, "Call `ask` once for each question.")
             expect(total, left, f"The user answered {answer}. Send that as it is, with the same name and arguments.")
             expect(result, last, "Return the result of the second call.")
-        result = call_asking(client, {"name": "shelf_stats", "arguments": {}}, ask)
-        expect(result, client.call("shelf_stats"), "A call that is complete the first time needs nothing more.")
+        result = call_asking(client, {"name": "add_book", "arguments": {"title": "Dune", "author": "A"}}, ask)
+        last = client.transcript[-1].message.get("result")
+        total = client.call("shelf_stats")["structuredContent"]["total"]
+        expect(total, 1, "That call was complete at once. Sending it a second time adds the book twice.")
+        expect(result, last, "A call that is complete the first time needs nothing more. Return its result.")
     cause = "This server asks two questions, under keys of its own. Answer each under the key that it came with."
     answers: dict[str, Json] = {key: {"action": "accept", "content": {key: "any"}} for key in ("date", "place")}
+    ask = User(*answers.values())
     with Client([sys.executable, "-S", "-c", TWO_QUESTIONS]) as client:
         try:
-            result = call_asking(client, {"name": "plan_meeting", "arguments": {}}, User(*answers.values()))
+            result = call_asking(client, {"name": "plan_meeting", "arguments": {}}, ask)
         except KeyError:
             raise NotYet(cause) from None
     expect(result.get("structuredContent"), answers, cause)
+    expect(ask.asked, list(answers), "Show the user each question in turn.")
 
 
 HEADERS_FOR = """
@@ -238,7 +257,7 @@ HEADERS_FOR = """
     goal=HTTP,
     answer="headers_for",
     hints=[
-        "Three headers are always there. `Mcp-Name` is there only when the request names something.",
+        'The method is `message["method"]`. `Mcp-Name` is there only when the request names something.',
         'A tool or a prompt is named by `params["name"]`, and a resource by `params["uri"]`. A list has neither.',
     ],
     solution=HEADERS_FOR,
@@ -268,23 +287,24 @@ def judge_mcp_headers(headers_for: Callable[[Json, str], Json]) -> None:
         ("tools/call", {"name": "shelf_stats"}, "`Mcp-Name` repeats the tool's name."),
         ("prompts/get", {"name": "what_next"}, "`Mcp-Name` repeats the prompt's name."),
         ("resources/read", {"uri": "shelf://stats"}, "A resource is named by its `uri`, so that goes in `Mcp-Name`."),
-        ("tools/list", {}, "This request names nothing, so leave `Mcp-Name` out."),
+        ("tools/list", {"cursor": "2"}, "This request names nothing, so leave `Mcp-Name` out."),
     ]
     for id, (method, params, cause) in enumerate(cases, 1):
         token = f"made-up-{id}"
         given = headers_for({"jsonrpc": "2.0", "id": id, "method": method, "params": params | {"_meta": meta}}, token)
-        sent = Words(f"a {method} request with {params or 'no name'}, and the token {token}")
+        sent = Words(f"a {method} request with {params}, and the token {token}")
         if not isinstance(given, dict):
             raise NotYet("Return a dictionary from each header's name to its value.", sent)
         headers = {name.lower(): value for name, value in given.items()}
-        if str(bearer := headers.get("authorization")).split() not in (["Bearer", token], ["bearer", token]):
+        if str(bearer := headers.get("authorization")).strip() not in (f"Bearer {token}", f"bearer {token}"):
             slip = "`Authorization` holds the word Bearer, a space, then the `token` that you are given."
             raise NotYet(slip, sent, f"Bearer {token}", bearer)
         for name, value, what in [("MCP-Protocol-Version", MODERN, "revision"), ("Mcp-Method", method, "method")]:
             if headers.get(name.lower()) != value:
                 raise NotYet(f"`{name}` repeats this message's {what}.", sent, value, given)
-        if [headers[name] for name in headers if name == "mcp-name"] != list(params.values()):
-            raise NotYet(cause, sent, next(iter(params.values()), Words("no Mcp-Name header")))
+        named = [params[key] for key in ("name", "uri") if key in params]
+        if [headers[name] for name in headers if name == "mcp-name"] != named:
+            raise NotYet(cause, sent, named[0] if named else Words("no Mcp-Name header"))
 
 
 ORIGIN_OK = """
@@ -314,6 +334,10 @@ ORIGIN_OK = """
     wrong={
         "not a browser": ORIGIN_OK.replace("origin is None or ", ""),
         "The port": ORIGIN_OK.replace("hostname", "netloc"),
+        "is empty": ORIGIN_OK.replace("origin is None", "not origin"),
+        "Any port": "def origin_ok(o): return o in (None, 'http://localhost', 'http://127.0.0.1', 'http://localhost:8888')",
+        "HTTPS": ORIGIN_OK.replace("or urlsplit", "or origin.startswith('http:') and urlsplit"),
+        "only part": "def origin_ok(o): return o is None or (urlsplit(o).hostname or '?') in 'localhost 127.0.0.1'",
         "only starts": "def origin_ok(o): return o is None or o.startswith(('http://localhost', 'http://127.0.0.1'))",
         "sandboxed page": "def origin_ok(o): return urlsplit(o).hostname in (None, 'localhost', '127.0.0.1')",
         "only ends": "def origin_ok(o): return not o or (urlsplit(o).hostname or '').endswith(('localhost', '.0.1'))",
@@ -324,12 +348,17 @@ def judge_origin_check(origin_ok: Callable[[str | None], Any]) -> None:
         ("http://localhost", True, "A page served from this machine is allowed."),
         ("http://127.0.0.1", True, "127.0.0.1 is this machine too."),
         ("http://localhost:8888", True, "The port is not part of the host name."),
+        ("http://127.0.0.1:3000", True, "Any port is allowed, with either name."),
         (None, True, "A request with no Origin is usually not a browser's. Let it on to the token check."),
         ("https://evil.example", False, "That page is on another site."),
         ("http://localhost.evil.example", False, "That name only starts like ours. It belongs to evil.example."),
         ("http://127.0.0.1.evil.example", False, "That name only starts like ours. It belongs to evil.example."),
         ("http://notlocalhost", False, "That name only ends like ours."),
         ("null", False, 'A sandboxed page on any site sends the text "null", which is not the same as no header.'),
+        ("https://localhost", True, "A page on this machine may come over HTTPS too."),
+        ("http://local", False, "That name is only part of ours."),
+        ("http://127-0-0-1", False, "That name only looks like ours. In a regular expression, write a dot as `\\.`."),
+        ("", False, "This header is there, but it is empty. Only None means that there was none."),
     ]:
         expect(bool(origin_ok(origin)), allowed, cause)
 
@@ -352,7 +381,7 @@ NEEDS = {
         "MCP earns its keep when a model has to discover what it can do. A port is for callers on other machines.",
     ],
     solution=labelled("door_for", NEEDS),
-    also_right=[labelled("door_for", NEEDS, nightly="REST", sift="CLI")],
+    also_right=[labelled("door_for", NEEDS, nightly="REST", sift="CLI", hosted="MCP on HTTP")],
     wrong={
         "runs elsewhere": labelled("door_for", NEEDS, hosted="stdio"),
         "No model": labelled("door_for", NEEDS, nightly="http"),
