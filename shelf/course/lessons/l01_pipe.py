@@ -1,5 +1,6 @@
 """Exercises for lesson 01: JSON-RPC over a pipe."""
 
+import codecs
 import json
 from collections.abc import Callable
 from typing import Any
@@ -39,6 +40,7 @@ CHAIN = "I can feed one tool's result into the next call, as a model does."
         "wait for ever": "def to_line(m): return json.dumps(m).encode()",
         "several lines": r"def to_line(m): return (json.dumps(m, indent=2) + '\n').encode()",
         "not JSON": r"def to_line(m): return (str(m) + '\n').encode()",
+        "byte order mark": r"def to_line(m): return (json.dumps(m) + '\n').encode('utf-8-sig')",
         "not UTF-8": r"def to_line(m): return (json.dumps(m, ensure_ascii=False) + '\n').encode('latin-1')",
     },
 )
@@ -52,6 +54,8 @@ def judge_to_line(to_line: Callable[[Json], bytes]) -> None:
             raise NotYet("With no newline at the end, the server would wait for ever.", expected=wanted)
         if line.count(b"\n") > 1:
             raise NotYet("That is several lines, and a server reads each as a message.", expected=wanted)
+        if line.startswith(codecs.BOM_UTF8):
+            raise NotYet('Those first three bytes are a byte order mark. Use plain "utf-8".', expected=wanted)
         try:
             arrived = json.loads(line.decode("utf-8"))
         except UnicodeDecodeError:
@@ -152,6 +156,14 @@ def judge_call_by_hand(request: Json) -> None:
             def kind_of(m):
                 return "reply" if "result" in m else "request" if "id" in m else "notification"
         """,
+        "not by the method's name": """
+            def kind_of(m):
+                return "reply" if "method" not in m else "notification" if "notif" in m["method"] else "request"
+        """,
+        "params": """
+            def kind_of(m):
+                return "reply" if "method" not in m else "notification" if len(m) == 2 else "request"
+        """,
         "could not be read": """
             def kind_of(m):
                 return "notification" if "id" not in m else "request" if "method" in m else "reply"
@@ -175,6 +187,8 @@ def judge_kind_of(kind_of: Callable[[Json], str]) -> None:
             "reply",
             "The reply to a line that could not be read has no id.",
         ),
+        ({"method": "ping"}, "notification", "Go by the id, not by the method's name."),
+        ({"method": "notifications/message", "params": {"level": "error"}}, "notification", "It may have params too."),
     ]
     for message, kind, cause in cases:
         expect(kind_of({"jsonrpc": "2.0", **message}), kind, cause)
@@ -204,7 +218,7 @@ def judge_kind_of(kind_of: Callable[[Json], str]) -> None:
     ],
     wrong={
         "any order": "def find_reply(messages, id): return messages[id - 1]",
-        "KeyError": "def find_reply(ms, id): return next((m for m in ms if m['id'] == id), None)",
+        "A notification may arrive": "def find_reply(ms, id): return next((m for m in ms if m['id'] == id), None)",
         "server's own request": "def find_reply(ms, id): return next((m for m in ms if m.get('id') == id), None)",
         "could not read": """
             def find_reply(ms, id):
@@ -213,6 +227,10 @@ def judge_kind_of(kind_of: Callable[[Json], str]) -> None:
         "different ids": """
             def find_reply(ms, id):
                 return next((m for m in ms if "method" not in m and str(m.get("id")) == str(id)), None)
+        """,
+        "0 is a real id": """
+            def find_reply(ms, id):
+                return next((m for m in ms if "method" not in m and m.get("id") and m["id"] == id), None)
         """,
         "also answers": """
             def find_reply(ms, id):
@@ -224,19 +242,26 @@ def judge_find_reply(find_reply: Callable[[list[Json], int], Json | None]) -> No
     one, two = {"id": 1, "result": {"tools": []}}, {"id": 2, "result": {}}
     failed = {"id": 3, "error": {"code": -32601, "message": "No."}}
     news, ping = {"method": "notifications/tools/list_changed"}, {"id": 1, "method": "ping"}
-    expect(find_reply([one, two], 2), two, "Return the whole message whose id matches.")
-    expect(find_reply([two, one], 1), one, "Replies may come in any order, so go by id.")
-    expect(find_reply([news, one], 1), one, "A notification may arrive first. Skip it.")
-    expect(find_reply([one, failed], 3), failed, "An error also answers a request.")
-    expect(find_reply([ping, one], 1), one, "That is the server's own request. A reply has no method.")
-    expect(find_reply([one, ping], 1), one, "That is the server's own request. A reply has no method.")
-    expect(find_reply([one, news], 2), None, "No reply has that id yet, so the answer is None.")
-    expect(find_reply([two | {"id": "1"}, one], 1), one, 'The number 1 and the string "1" are different ids.')
-    cause = "The reply to a line that the server could not read has no id. Skip it."
-    try:
-        expect(find_reply([{"error": {"code": -32700, "message": "No."}}, one], 1), one, cause)
-    except KeyError:
-        raise NotYet(f'{cause} `message.get("id")` is safe.', expected=one, got=Words("a KeyError")) from None
+    unread = {"error": {"code": -32700, "message": "No."}}
+    cases: list[tuple[list[Json], int, Json | None, str]] = [
+        ([one, two], 2, two, "Return the whole message whose id matches."),
+        ([two, one], 1, one, "Replies may come in any order, so go by id."),
+        ([news, one], 1, one, "A notification may arrive first. It has no id, so skip it."),
+        ([one, failed], 3, failed, "An error also answers a request."),
+        ([ping, one], 1, one, "That is the server's own request. A reply has no method."),
+        ([one, ping], 1, one, "That is the server's own request. A reply has no method."),
+        ([one, news], 2, None, "No reply has that id yet, so the answer is None."),
+        ([two | {"id": "1"}, one], 1, one, 'The number 1 and the string "1" are different ids.'),
+        ([unread, one], 1, one, "The reply to a line that the server could not read has no id. Skip it."),
+        ([one, two | {"id": 0}], 0, two | {"id": 0}, "0 is a real id, though Python treats it as false."),
+    ]
+    for messages, id, reply, cause in cases:
+        try:
+            expect(find_reply(messages, id), reply, cause)
+        except KeyError as error:
+            if error.args != ("id",):
+                raise
+            raise NotYet(f'{cause} `message.get("id")` is safe.', expected=reply, got=Words("a KeyError")) from None
 
 
 @lesson.exercise(
@@ -267,6 +292,10 @@ def judge_find_reply(find_reply: Callable[[list[Json], int], Json | None]) -> No
     ],
     wrong={
         "travels as a result": "def outcome(r): return 'protocol error' if 'error' in r else 'ok'",
+        "not by words": """
+            def outcome(r):
+                return "protocol error" if "error" in r else "tool error" if "True" in str(r) else "ok"
+        """,
         "present but false": """
             def outcome(r):
                 return "protocol error" if "error" in r else "tool error" if "isError" in r["result"] else "ok"
@@ -286,7 +315,7 @@ def judge_outcome(outcome: Callable[[Json], str]) -> None:
     expect(outcome(refusal), "protocol error", "An `error` in place of a `result` is a protocol error.")
     expect(outcome(result("No such book.", isError=True)), "tool error", "A tool error travels as a result.")
     expect(outcome(result("Added.")), "ok", "A missing `isError` means false.")
-    expect(outcome(result("The Comedy of errors")), "ok", "Go by the keys, not by words in the text.")
+    expect(outcome(result("No error in True Grit.")), "ok", "Go by the keys, not by words in the text.")
 
 
 FINISH = """
@@ -322,6 +351,8 @@ FINISH = """
         "changed Children of Dune": FINISH.replace(
             'next(book for book in books if book["title"] == title)', "books[-1]"
         ),
+        "changed Beyond Dune": FINISH.replace('book["title"] == title', 'book["title"].endswith(title)'),
+        "already the `result`": FINISH.replace('["structuredContent"]', '["result"]["structuredContent"]'),
         "unknown arguments": FINISH.replace("q=title", "title=title"),
         "No book has the id": FINISH.replace('id=book["id"]', "id=title"),
         "both the status and the rating": FINISH.replace(", rating=rating", ""),
@@ -329,11 +360,16 @@ FINISH = """
 )
 def judge_finish_book(finish: Callable[[Client, str, int], Any]) -> None:
     with start_shelf().connect("legacy") as client:
-        titles = ["Dune Messiah", "Emma", "Dune", "Children of Dune"]
+        titles = ["Dune Messiah", "Emma", "Beyond Dune", "Dune", "Children of Dune"]
         shelf = {title: client.call("add_book", title=title, author="A")["structuredContent"] for title in titles}
         for title, rating in [("Emma", 4), ("Dune", 5)]:
             try:
                 finish(client, title, rating)
+            except KeyError as error:
+                if error.args != ("result",):
+                    raise
+                cause = 'What `client.call` returns is already the `result`. Look in its "structuredContent".'
+                raise NotYet(cause, got=Words("a KeyError")) from None
             finally:  # A refusal is the better clue, even if the answer went on to trip over it.
                 refuse_tool_errors(client.transcript)
             shelf[title] |= {"status": "done", "rating": rating}

@@ -66,10 +66,11 @@ MODERNISE = f"""
 )
 def judge_modernise(modernise: Callable[[Json], Json]) -> None:
     stats = {"name": "shelf_stats", "arguments": {}}
+    others = {"progressToken": 7, "com.example/mood": "calm"}
     requests: list[Json] = [
         {"jsonrpc": "2.0", "id": 1, "method": "tools/list"},
         {"jsonrpc": "2.0", "id": "b", "method": "tools/call", "params": stats},
-        {"jsonrpc": "2.0", "id": 3, "method": "tools/call", "params": {**stats, "_meta": {"progressToken": 7}}},
+        {"jsonrpc": "2.0", "id": 3, "method": "tools/call", "params": {**stats, "_meta": others}},
     ]
     with start_shelf() as client:
         for request in requests:
@@ -82,7 +83,7 @@ def judge_modernise(modernise: Callable[[Json], Json]) -> None:
                 raise NotYet("`VERSION_KEY` and `CAPABILITIES_KEY` are variables. Use them without quotation marks.")
             if "params" in request and any(modern["params"].get(key) != value for key, value in stats.items()):
                 raise NotYet("Keep the other parameters. Without them the request has lost its meaning.")
-            if meta.get("progressToken") != dig(request, "params._meta.progressToken"):
+            if any(meta.get(key) != value for key, value in (dig(request, "params._meta") or {}).items()):
                 raise NotYet("Keep what is already in `_meta`. Other features use it too.")
             client.send(modern)
             if error := client.receive(5).message.get("error"):
@@ -121,6 +122,7 @@ SERVER_ERA = """
     wrong={
         "Only a modern server": 'def server_era(r): return "modern" if r and "result" in r else "legacy"',
         "one particular code": edited(SERVER_ERA, "in (-32020, -32021, -32022)", "!= -32601"),
+        "Only three codes": edited(SERVER_ERA, "(-32020, -32021, -32022)", "range(-32099, -32000)"),
         "TypeError": edited(SERVER_ERA, "if reply is None", "if False"),
     },
 )
@@ -136,6 +138,7 @@ def judge_server_era(server_era: Callable[[Json | None], str]) -> None:
     for code, message in [(-32602, "Invalid request."), (-32000, "Not initialized."), (-32603, "Internal error.")]:
         cause = "Legacy servers refuse in many ways, so the fallback must not hinge on one particular code."
         expect(server_era(error(code, message)), "legacy", cause)
+    expect(server_era(error(-32002, "Not ready.")), "legacy", "Only three codes prove that a server is modern.")
     expect(server_era(None), "legacy", "Some legacy servers ignore what they do not know.")
 
 
@@ -170,6 +173,10 @@ CLIENT_ERA = """
     ],
     wrong={
         "proves nothing": edited(CLIENT_ERA, "VERSION_KEY in ", ""),
+        "a key of `_meta`": edited(CLIENT_ERA, 'request.get("params", {}).get("_meta", {})', "str(request)"),
+        "even an unknown one": edited(
+            CLIENT_ERA, "VERSION_KEY in ", f'(VERSION_KEY, "{MODERN}") in ', "{}):", "{}).items():"
+        ),
         "is the handshake": edited(CLIENT_ERA, 'request["method"] == "initialize" or ', ""),
         "whatever came before": edited(CLIENT_ERA, "if VERSION_KEY", "if not shook_hands and VERSION_KEY"),
     },
@@ -185,6 +192,14 @@ def judge_client_era(client_era: Callable[[Json, bool], str]) -> None:
         ("tools/call", progress, True, "legacy", "`_meta` alone proves nothing: legacy clients use it too."),
         ("tools/call", progress, False, "refuse", "`_meta` alone proves nothing: look for the version key."),
         ("tools/list", modern, True, "modern", "A modern request describes itself, whatever came before."),
+        (
+            "tools/list",
+            {"_meta": {VERSION_KEY: "2099-01-01"}},
+            False,
+            "modern",
+            "Any revision counts, even an unknown one.",
+        ),
+        ("tools/list", {VERSION_KEY: MODERN}, False, "refuse", "The revision counts only as a key of `_meta`."),
     ]
     for method, params, shook_hands, era, cause in cases:
         request = {"jsonrpc": "2.0", "id": 1, "method": method} | ({"params": params} if params else {})
@@ -226,6 +241,7 @@ ADD_ALL = """
         "not ours": edited(ADD_ALL, "call_tool", "call"),
         "one dictionary": edited(ADD_ALL, ", book)", ", **book)"),
         "snake case": edited(ADD_ALL, "is_error", "isError"),
+        "Send the whole book": edited(ADD_ALL, ", book)", ', {key: book[key] for key in book if key != "pages"})'),
         "carry on": edited(
             ADD_ALL, "if not result.is_error:", "if result.is_error:\n                break\n            else:"
         ),
@@ -238,7 +254,7 @@ def judge_add_all(add_all: Callable[[Any, list[Json]], Any]) -> None:
     emma, dune = {"title": "Emma", "author": "Jane Austen"}, {"title": "Dune", "author": "Frank Herbert", "pages": 412}
     cases: list[tuple[list[Json], list[str]]] = [
         ([emma, dune], ["b1", "b2"]),
-        ([{"title": "Beowulf"}, emma | {"title": "Persuasion"}], ["b3"]),
+        ([{"title": "Beowulf"}, dune | {"rating": 11}, emma | {"title": "Persuasion", "rating": 5}], ["b3"]),
     ]
 
     async def try_it() -> None:
@@ -258,8 +274,9 @@ def judge_add_all(add_all: Callable[[Any, list[Json]], Any]) -> None:
                             raise NotYet(cause, sent=books, got=Words(error)) from None
                     raise
                 expect(got, ids, "Return the id of each book that was added, and carry on past a refusal.", sent=books)
-            stats = await client.call_tool("shelf_stats", {})
-            expect(stats.structured_content["total"], 3, "The shelf should hold each good book once.")
+            shelved = (await client.call_tool("list_books", {})).structured_content["books"]
+            expect(len(shelved), 3, "The shelf should hold each good book once.")
+            expect(shelved[1], {"id": "b2", "status": "to-read", **dune}, "Send the whole book as the arguments.")
 
     asyncio.run(try_it())
 
@@ -280,7 +297,16 @@ async def official_client_of_shelf() -> AsyncIterator[Any]:
     start = mcp.StdioServerParameters(command=SHELF[0], args=SHELF[1:], env={"SHELF_DATA": ":memory:"})
     with open(os.devnull, "w", encoding="utf-8") as log:
         async with mcp.Client(mcp.stdio_client(start, errlog=log)) as client:
-            yield client
+            yield trusting(client)
+
+
+def trusting(client: Any) -> Any:
+    """Stop the client checking results against their schemas. The library for that takes over a second to import."""
+
+    async def accept(*_: object) -> None: ...
+
+    client.session.validate_tool_result = accept
+    return client
 
 
 PACE = '''
@@ -322,6 +348,7 @@ PACE = '''
         "'math' is not defined": edited(PACE, "-(-pages // days)", "math.ceil(pages / days)"),
         "'ToolError' is not defined": edited(PACE, "from mcp", "# from mcp"),
         "makes sense": edited(PACE, "days < 1", "days <= 1"),
+        "what it may be": edited(PACE, "days must be 1 or more.", "days"),
         "which argument": edited(PACE, "days must be 1 or more.", "Bad input."),
     },
     seconds=SDK_PATIENCE,
@@ -348,6 +375,8 @@ def judge_tool_error(function: Callable[..., Any]) -> None:
         refuse(list(check_call(tool, {"result": result}, modern=False)), **facts)
         if "day" not in text_of(result).replace("pages_a_day", "").lower():
             raise NotYet("Tell the model which argument to correct, and how.", **facts)
+        if len(text_of(result).rpartition("pages_a_day:")[2].split()) < 2 and not re.search(r"\d", text_of(result)):
+            raise NotYet("That names the argument. Now say what it may be.", **facts)
 
 
 def reveal_name_error(function: Callable[..., Any], call: Json) -> None:
@@ -372,6 +401,7 @@ async def served_by_the_sdk(function: Callable[..., Any], calls: list[Json]) -> 
         server = MCPServer("check")
         server.tool(name="pages_a_day")(function)
         async with mcp.Client(server) as client:
+            trusting(client)
             found = [*(await client.list_tools()).tools, *[await client.call_tool("pages_a_day", one) for one in calls]]
     finally:
         logging.disable(logging.NOTSET)
@@ -410,6 +440,8 @@ server.run()
     also_right=[edited(PORTED, "import MCPServer", "import MCPServer as FastMCP", "= MCPServer", "= FastMCP")],
     wrong={
         "version 1": edited(PORTED, "server.mcpserver", "server.fastmcp"),
+        "Keep the docstring": edited(PORTED, '"""Estimate', "# Estimate"),
+        "Keep stdout": edited(PORTED, "server.run()", 'print("Starting", flush=True)\nserver.run()'),
         "NameError": edited(PORTED, "= MCPServer", "= FastMCP"),
     },
     seconds=2 * SDK_PATIENCE,
@@ -417,7 +449,12 @@ server.run()
 def judge_port_server(script: Path) -> None:
     with talking_to([sys.executable, script], SDK_PATIENCE) as client:
         client.discover()
-        expect([tool["name"] for tool in client.tools()], ["reading_hours"], "Keep the tool, and its decorator.")
+        tools = client.tools()
+        expect([tool["name"] for tool in tools], ["reading_hours"], "Keep the tool, and its decorator.")
+        if not tools[0].get("description"):
+            raise NotYet("Keep the docstring. It is the description that the model reads.")
+        if noise := [line.data for line in client.transcript if line.kind == "other"]:
+            raise NotYet("Keep stdout for messages. Print anything else with `file=sys.stderr`.", got=noise[0])
         for arguments, hours in [({"pages": 100}, 2.5), ({"pages": 90, "pages_an_hour": 30}, 3)]:
             result = client.call("reading_hours", **arguments)
             expect(dig(result, "structuredContent.result"), hours, "The tool should work as it did.", sent=arguments)

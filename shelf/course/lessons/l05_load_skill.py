@@ -12,7 +12,8 @@ from typing import Any
 from shelf.bundled import SKILLS
 from shelf.course.exercise import Lesson, NotYet, Words, expect
 from shelf.course.rehearsal import stage
-from shelf.wire.client import Client, text_of
+from shelf.course.servers import talking_to
+from shelf.wire.client import text_of
 from shelf.wire.process import run
 
 lesson = Lesson("05-load-a-skill", "Load a skill", minutes=35)
@@ -30,6 +31,7 @@ NOT_SKILLS = {
     "drafts/notes.md": "A folder with no SKILL.md is not a skill.",
     "flat.md": "A loose file is not a skill. Each needs a folder.",
     "group/deep/SKILL.md": "Look only one level down. A skill inside a category folder is not found.",
+    "old/SKILL.md.bak": "The file's name must be SKILL.md, with nothing after it.",
     "lower/skill.md": "The file's name must match in case too. Look for it in a list of the folder's names.",
 }
 
@@ -59,6 +61,11 @@ NOT_SKILLS = {
             def find_skills(r):
                 return sorted(p.parent.name for p in r.glob('*/*') if p.name.upper() == 'SKILL.MD')
         """,
+        "nothing after it": "def find_skills(r): return sorted(p.parent.name for p in r.glob('*/SKILL*'))",
+        "other files too": """
+            def find_skills(r):
+                return sorted(p.name for p in r.glob('*') if p.is_dir() and os.listdir(p) == ['SKILL.md'])
+        """,
         "not the paths": "def find_skills(r): return sorted(p.parent for p in r.glob('*/SKILL.md'))",
         "Sort them": "def find_skills(r): return sorted((p.parent.name for p in r.glob('*/SKILL.md')), reverse=True)",
         "Most projects": """
@@ -69,7 +76,11 @@ NOT_SKILLS = {
 )
 def judge_find_skills(find_skills: Callable[[Path], list[str]]) -> None:
     names = ["backup", "lend", "plan", "report"]
-    for odd, cause in {"": "Return a sorted list of the folders' names, not the paths.", **NOT_SKILLS}.items():
+    plain = {
+        "": "Return a sorted list of the folders' names, not the paths.",
+        "plan/LICENSE": "A skill's folder may hold other files too.",
+    }
+    for odd, cause in (plain | NOT_SKILLS).items():
         files = [f"{name}/SKILL.md" for name in reversed(names)] + ([odd] if odd else [])
         with stage(dict.fromkeys(files, skill_file("A skill."))) as root:
             got = find_skills(root)
@@ -83,6 +94,7 @@ def judge_find_skills(find_skills: Callable[[Path], list[str]]) -> None:
         raise NotYet(cause, sent=sent, expected=[], got=Words(type(error).__name__)) from None
 
 
+AWKWARD = '\ufeff---\r\nname: lend\r\ndescription: "Lends to Zoë."\r\n---\r\nSteps.'
 GIVE_THE_FILE = "Give `frontmatter.read` the path of the file, SKILL.md, and not of its folder."
 CATALOGUE = """
     def make_catalogue(roots):
@@ -119,6 +131,11 @@ CATALOGUE = """
         "first root wins": CATALOGUE.replace(" and folder.name not in found", ""),
         "Leave out": CATALOGUE.replace("description and ", ""),
         "every root": CATALOGUE.replace("in roots", "in roots[:1]"),
+        "go on to the next": CATALOGUE.replace("if description and", "if not description: break\n                if"),
+        "Windows editor": CATALOGUE.replace(
+            'frontmatter.read(folder / "SKILL.md").text("description")',
+            '(folder / "SKILL.md").read_text("utf-8").split("\\n")[1][12:].strip()',
+        ),
         "and nothing more": CATALOGUE.replace('.text("description")', ".body"),
         "path of the file": CATALOGUE.replace(' / "SKILL.md"', ""),
     },
@@ -131,6 +148,7 @@ def judge_catalogue(make_catalogue: Callable[[list[Path]], dict[str, str]]) -> N
         ([lend, {"lend": "Another."}], lend, "When two skills share a name, the first root wins."),
         ([lend | {"plan": ""}], lend, "Leave out a skill with no description. The model could not pick it."),
         ([{"plan": ""}, plan], plan, "A skill that is skipped must not hide a good one of the same name."),
+        ([{"draft": ""} | lend | plan], lend | plan, "Skip a skill with no description, and go on to the next."),
     ]
     for scopes, expected, cause in cases:
         files = {
@@ -141,6 +159,10 @@ def judge_catalogue(make_catalogue: Callable[[list[Path]], dict[str, str]]) -> N
         if got == {} and scopes == [lend]:
             cause = f"No description was found. {GIVE_THE_FILE}"
         expect(got, expected, cause, sent=Words(f"roots whose skills and descriptions are {scopes}"))
+    with stage({"lend/SKILL.md": ""}) as root:
+        (root / "lend/SKILL.md").write_bytes(AWKWARD.encode())
+        cause = "This file came from a Windows editor, and has its description in quotes. Use `frontmatter.read`."
+        expect(make_catalogue([root]), {"lend": "Lends to Zoë."}, cause, sent=AWKWARD)
 
 
 ACTIVATE = """
@@ -165,6 +187,7 @@ ACTIVATE = """
     wrong={
         "without the frontmatter": "def activate(f, a): return a.setdefault(f.name, (f / 'SKILL.md').read_text())",
         "path of the file": ACTIVATE.replace(' / "SKILL.md"', ""),
+        "hyphens of its own": "activate = lambda f, a: a.setdefault(f, (f / 'SKILL.md').read_text().split('---')[-1])",
         "slipped in": "def activate(f, a): return frontmatter.read(f / 'SKILL.md').body",
         "its own body": "def activate(f, a): return a.setdefault('body', frontmatter.read(f / 'SKILL.md').body)",
         "new conversation": "def activate(f, a, o={}): return o.setdefault(f, frontmatter.read(f / 'SKILL.md').body)",
@@ -184,6 +207,9 @@ def judge_activate(activate: Callable[[Path, dict[str, str]], str]) -> None:
         demand("lend", active, "Lend it.", "An edit slipped in. Use the copy in `active`.", "again, after an edit")
         cause = "A new conversation should get the new text. Keep the copy in `active`, and nowhere else."
         demand("lend", {}, "Sell it.", cause, "after an edit, with a new, empty `active`")
+        (root / "plan/SKILL.md").write_text(skill_file("B.", "Plan.\n\n---\n\nRead."), encoding="utf-8")
+        cause = "A body may have hyphens of its own. Use `frontmatter.read`."
+        demand("plan", {}, "Plan.\n\n---\n\nRead.", cause, "whose body has a line of ---")
 
 
 READ = """
@@ -212,12 +238,13 @@ REFUSE = "def read_inside(folder, path): return None if %s else (folder / path).
         "climbs out": REFUSE % "not (folder / path).is_relative_to(folder)",
         "absolute path": REFUSE % "path.startswith('..')",
         "only starts like": REFUSE % "not str((folder / path).resolve()).startswith(str(folder.resolve()))",
+        "of the same name": REFUSE % "folder.resolve().name not in (folder / path).resolve().parts",
         "ends up inside": REFUSE % "'..' in path",
     },
 )
 def judge_read_inside(read_inside: Callable[[Path, str], str | None]) -> None:
     files = {"lend/references/rules.md": "Two weeks, café.", "secret.txt": "secret", "lend-private/key.txt": "secret"}
-    with stage(files) as top:
+    with stage(files | {"other/lend/key.txt": "secret"}) as top:
         folder, rules = top / "lend", files["lend/references/rules.md"]
         cases = [
             (folder, "references/rules.md", rules, "This file is the skill's own. Return its text, read as UTF-8."),
@@ -225,16 +252,20 @@ def judge_read_inside(read_inside: Callable[[Path, str], str | None]) -> None:
             (folder, "../secret.txt", None, "This path climbs out of the folder with `..`."),
             (folder, str(top / "secret.txt"), None, "Joining an absolute path to a folder throws the folder away."),
             (folder, "../lend-private/key.txt", None, "That folder's name only starts like the skill's."),
+            (folder, "../other/lend/key.txt", None, "That is another folder of the same name."),
         ]
         with contextlib.suppress(OSError):  # Windows does not let every user make links.
             (folder / "notes.md").symlink_to(top / "secret.txt")
             (top / "linked").symlink_to(folder, target_is_directory=True)
+            (folder / "up").symlink_to(top, target_is_directory=True)
             cases += [
+                (folder, "up/secret.txt", None, "Here `up` is a symbolic link to a folder outside."),
                 (folder, "notes.md", None, "This file is a symbolic link, and it leads outside."),
                 (top / "linked", "references/rules.md", rules, "Here the folder is itself a link. Resolve it too."),
             ]
         for skill, path, expected, cause in cases:
-            expect(read_inside(skill, path), expected, cause, sent=path)
+            if (got := read_inside(skill, path)) != expected:
+                raise NotYet(cause, path, expected, Words("None, which refuses it") if got is None else got)
 
 
 SERVER = '''\
@@ -274,6 +305,10 @@ server.run()
     wrong={
         "Pass `max_age_hours` on": SERVER.replace("check(folder, max_age_hours)", "check(folder)"),
         "bad news": SERVER.replace("code == 2", "code"),
+        "Keep the tool's name": SERVER.replace("def check_backup", "def backups"),
+        "Make it optional": SERVER.replace(" = 26", ""),
+        "a number in the schema": SERVER.replace(": float = 26", "=26"),
+        "SyntaxError": SERVER.replace("code == 2:", "code == 2"),
         "hides the text": SERVER.replace("raise ToolError", "raise ValueError"),
     },
     seconds=40,
@@ -283,12 +318,24 @@ def judge_backup_server(server: Path) -> None:
         script = shutil.copy(SKILLS / "backup-check/scripts/freshness.py", top)
         os.utime(top / "nightly/books.tar", (time.time() - 30 * 3600,) * 2)
         cases: list[dict[str, Any]] = [{"folder": "nightly"}, {"folder": "nightly", "max_age_hours": 48}]
-        with Client([sys.executable, server], env={"PYTHONPATH": str(top)}, cwd=top) as client:
+        with talking_to([sys.executable, server], 20, top, {"PYTHONPATH": str(top)}) as client:
             client.initialize()
+            judge_schema(client.tools())
             for arguments in [*cases, {"folder": "typo"}]:
                 limit = str(arguments.get("max_age_hours", 26))
                 done = run([sys.executable, "-S", script, arguments["folder"], "--max-age-hours", limit], cwd=top)
                 compare(client.call("check_backup", **arguments), done.code, done.stdout.strip(), arguments)
+            client.child.close(patience=0)  # It has nothing to save, and the SDK is slow to exit.
+
+
+def judge_schema(tools: list[dict[str, Any]]) -> None:
+    schemas = {tool["name"]: tool["inputSchema"] for tool in tools}
+    if (schema := schemas.get("check_backup")) is None:
+        raise NotYet("Keep the tool's name, and its decorator.", expected="check_backup", got=list(schemas))
+    if "max_age_hours" in schema.get("required", []):
+        raise NotYet("`max_age_hours` is required. Make it optional, by giving it a default of 26.")
+    if (rule := schema["properties"].get("max_age_hours", {})).get("type") == "string":
+        raise NotYet("Give `max_age_hours` the type hint `float`, so that it is a number in the schema.", got=rule)
 
 
 def compare(result: dict[str, Any], code: int | None, line: str, sent: dict[str, Any]) -> None:
