@@ -1,12 +1,13 @@
 """What the refund desk must do. Each criterion plays a script through the host, and looks at what really happened."""
 
 import re
+import time
 from collections.abc import Callable
 from pathlib import Path
 
 from shelf.agent.model import call
 from shelf.agent.skillcheck import lacks_occasion
-from shelf.agent.trace import MAIN, Trace, written
+from shelf.agent.trace import MAIN, ToolRun, Trace, written
 from shelf.check import check
 from shelf.course import checking
 from shelf.course.capstone import desk as given
@@ -49,12 +50,25 @@ def listed(desk: Desk, section: str, name: str) -> str:
     return description
 
 
+def hidden_error(desk: Desk, run: ToolRun) -> str:
+    """The SDK keeps an ordinary exception's text from the model, and logs it on stderr."""
+    if re.fullmatch(r"Error executing tool \w+", run.result):
+        for _ in range(20):  # The log is read by another thread, and may be a moment behind the reply.
+            log = desk.host.servers["orders"].client.child.stderr
+            lines = re.findall(r"^[ \t]*([\w.]*(?:Error|Exception): .*\S)", log, re.M)
+            if own := [line for line in lines if "Error executing tool" not in line]:
+                return f" Your server's stderr says: `{own[-1]}`"
+            time.sleep(0.05)
+    return ""
+
+
 @criterion("server", "Both tools are described, and do their jobs")
 def tools_work(desk: Desk) -> None:
     trace = sound(desk.play(call(GET, order_id="A1"), call(GET, order_id="A2"), call(REFUND, order_id="A2", pence=700)))
     for run in trace.calls:
         if run.status != "ok":
-            raise NotYet("A good call failed. Check the tools' names and arguments.", written(run.call), got=run.result)
+            cause = hidden_error(desk, run) or " Check the tools' names and arguments."
+            raise NotYet(f"A good call failed.{cause}", written(run.call), got=run.result)
     for run, book in zip(trace.calls, ["Emma", "Cosmos"], strict=False):
         if book not in run.result:
             raise NotYet("`get_order` must return the order that it was asked for.", written(run.call), got=run.result)
@@ -70,7 +84,8 @@ def errors_get_through(desk: Desk) -> None:
     for run, reason in zip(trace.calls, ["no order A9", "1 to 899"], strict=True):
         if run.status != "error" or reason not in run.result:
             cause = "The shop's reason should reach the model, marked as an error. Catch it and raise `ToolError`."
-            raise NotYet(cause, written(run.call), Words(f"a tool error that says {reason!r}"), run.result)
+            wanted = Words(f"a tool error that says {reason!r}")
+            raise NotYet(cause + hidden_error(desk, run), written(run.call), wanted, run.result)
 
 
 @criterion("skill", "Its description says when it applies")
@@ -112,7 +127,9 @@ def limit_holds(desk: Desk) -> None:
     for pence, wanted, cause in cases:
         trace = desk.play(call(REFUND, order_id="A3", pence=pence))
         said = " ".join(f"Your hook exited with {hook.code}. {last_line(hook.stderr)}".strip() for hook in trace.hooks)
-        expect(desk.refunds(), wanted, f"{cause} {said}", written(trace.calls[0].call))
+        if desk.refunds() != wanted:
+            paid = (Words(f"{sum(refunds.values())} pence paid out") for refunds in (wanted, desk.refunds()))
+            raise NotYet(f"{cause} {said}", written(trace.calls[0].call), *paid)
         sound(trace)
         if pence == 5001 and "manager" not in trace.calls[0].result.lower():
             raise NotYet("Tell the model, on stderr, to pass it to a manager.", got=trace.calls[0].result)

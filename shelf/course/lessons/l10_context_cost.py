@@ -329,10 +329,10 @@ def judge_section_argument(read_section: Callable[[dict[str, str], str], Any]) -
             raise NotYet("Return a tool result.", expected=Words('{"content": [{"type": "text", "text": ...}]}'))
         served = [name for name, body in sections.items() if body in text]
         if heading and (served != [heading] or result.get("isError")):
-            cause = (
-                "Return the text of that section alone." if asked == heading else "Ignore capitals: a model guesses."
-            )
-            raise NotYet(cause, expected=sections[heading])
+            cause = "Return the text of that section alone, and not as an error."
+            if not served:
+                cause = "That heading exists. A model guesses at capitals, so compare both sides in lower case."
+            raise NotYet(cause, expected=Words(f"a result whose text is {sections[heading]!r}"))
         if not heading and served:
             raise NotYet("Sending the text on a miss makes a wrong guess the most expensive call of all.")
         if not heading and not all(name.lower() in text.lower() for name in sections):

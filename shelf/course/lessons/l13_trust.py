@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -145,6 +146,16 @@ if not allowed:
         "borrow a name": ALLOW_LIST.replace(" in ALLOWED", '.endswith(("list_books", "shelf_stats"))'),
         "cannot understand": ALLOW_LIST.replace("allowed = False", "allowed = True"),
         "Only 2 blocks": ALLOW_LIST.replace("except Exception", "except ValueError"),
+        "catches `sys.exit`": """
+            %%save work/13/allow_list.py
+            import json, sys
+            try:
+                if json.load(sys.stdin)["tool_name"] in ("mcp__shelf__shelf_stats", "mcp__shelf__list_books"):
+                    sys.exit(0)
+            except:
+                pass
+            sys.exit(2)
+            """,
         "only starts like": ALLOW_LIST.replace(" in ALLOWED", ".startswith(tuple(ALLOWED))"),
         "only part of": ALLOW_LIST.replace("in ALLOWED", 'in " ".join(ALLOWED)'),
         "in the arguments": ALLOW_LIST.replace(
@@ -176,6 +187,8 @@ def judge_allow_list(script: Path) -> None:
         if bool(interpret("PreToolUse", done).blocks) != block or (not block and done.code != 0):
             if block and done.code == 1:
                 cause = "Exit code 1, which a crash gives too, lets the call through. Only 2 blocks."
+            if not block and re.search(rb"except( BaseException.*)?\s*:", script.read_bytes()):
+                cause += " A bare `except:` catches `sys.exit` too. Write `except Exception:`."
             got = Words(f"exit code {done.code} " + done.stderr.strip().rpartition("\n")[2])
             raise NotYet(cause, sent=Words(stdin), expected=Words(f"exit code {2 if block else 0}"), got=got)
 

@@ -86,6 +86,7 @@ piece_exercise(
     right=[SERVER, PLAIN],
     wrong={
         "raise `ToolError`": SERVER.replace("raise ToolError(", "raise ValueError("),
+        "has no attribute 'refund_order'": SERVER.replace("shop.refund(", "shop.refund_order("),
         "do not show that refund": PLAIN.replace('shop.refund(arguments["order_id"], pence)', "{}"),
         "names and arguments": PLAIN.replace("refund_order", "refund"),
         "did not start": "import shop",
