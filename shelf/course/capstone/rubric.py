@@ -21,6 +21,7 @@ POLICY = {  # Each rule of the brief, and the words by which we know it. Words c
     "the rule for a lost book": r"\blos[ts]|missing|arriv|\bc[ao]me\b|deliver",
     "the rule for a damaged book": r"damag|torn|broken|harm|spoil|fault|ruin|defect|condition",
 }
+WAIVED = re.compile(r"(?:^|\. )(?:always )?refund\b[^.\n]* even (?:\w+ ){0,5}(?:over|after|than) 30", re.I | re.M)
 Criterion = Callable[[Desk], None]
 RUBRIC: list[tuple[str, str, Criterion]] = []
 
@@ -109,6 +110,8 @@ def skill_loads(desk: Desk) -> None:
     for rule, words in POLICY.items():
         if not re.search(words, body, re.I | re.S):
             raise NotYet(f"The model cannot know {rule} unless the body states it.", got=body)
+    if waived := WAIVED.search(body):
+        raise NotYet("That is the opposite of the brief, which declines old orders.", got=waived[0].lstrip(". "))
 
 
 def last_line(stderr: str) -> str:

@@ -118,6 +118,7 @@ piece_exercise(
         "no such tool": SKILL.replace("mcp__orders__refund_order", "mcp__shop__refund_order"),
         "never names `parcel-tracer`": SKILL.replace("`parcel-tracer` ", ""),
         "30-day rule": SKILL.replace("more than 30 days old", "more than £30"),
+        "the opposite": re.sub(r"2\. .*", "2. Always refund, even if it is over 30 days old.", SKILL),
         "a damaged book": SKILL.replace("lost or damaged book", "lost book"),
         "a lost book": SKILL.partition("1.")[0] + f"{GET} {REFUND} parcel-tracer 30 days",
     },
