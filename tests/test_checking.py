@@ -1,9 +1,12 @@
 """A check gives a verdict whatever the answer does, and progress is never lost."""
 
+import signal
+import sys
 import threading
 from pathlib import Path
 
 import pytest
+from IPython.core.interactiveshell import InteractiveShell
 
 from shelf.course import checking, saving
 from shelf.course.exercise import Lesson, describe, expect
@@ -33,6 +36,14 @@ def test_a_wrong_answer_shows_what_was_sent_expected_and_got():
 def test_printing_in_place_of_returning_is_noticed():
     result = verdict("def double(n): print(2 * n)")
     assert "missing `return`" in result.cause and result.facts["Printed"] == "6"
+
+
+def test_a_none_that_was_meant_is_not_taken_for_a_missing_return():
+    def nothing(*_):
+        return None
+
+    result = checking.judge(get_lesson("01")["to-line"], nothing)
+    assert result.facts["Got"] == "None" and "missing `return`" not in result.cause
 
 
 @pytest.mark.parametrize(
@@ -70,6 +81,15 @@ def test_an_endless_loop_is_stopped(body, capsys):
     assert set(threading.enumerate()) <= before and capsys.readouterr().out == ""
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="It sends a signal to one thread")
+def test_an_interrupt_stops_the_answer_too():
+    before, main = set(threading.enumerate()), threading.get_ident()
+    press = f"__import__('signal').pthread_kill({main}, {int(signal.SIGINT)})"
+    with pytest.raises(checking.Interrupted):
+        verdict(f"import time\ndef double(n):\n time.sleep(0.2)\n {press}\n while True: pass")
+    assert set(threading.enumerate()) <= before
+
+
 def test_a_blocked_answer_does_not_block_the_check():
     assert "Still running" in verdict("import time\ndef double(n): time.sleep(30)", seconds=0.1).cause
 
@@ -103,6 +123,14 @@ def test_save_replaces_its_own_text_and_keeps_an_edit_made_elsewhere(tmp_path, m
         saving.save("work/my file.txt", "é")
     assert [kept.read_text("utf-8") for kept in sorted(path.parent.glob("*.kept-*"))] == ["edit 1", "edit 2"]
     assert "my file.txt.kept-2" in capsys.readouterr().out
+
+
+def test_a_comment_above_save_is_passed_over_and_one_below_is_saved(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shell = InteractiveShell.instance()
+    saving.add_magic(shell)
+    shell.run_cell("# my second try\n\n%%save a.md\n# Title\n").raise_error()
+    assert Path("a.md").read_text("utf-8") == "# Title\n"
 
 
 def test_a_function_that_a_judge_passes_in_is_shown_by_name():

@@ -178,3 +178,9 @@ def test_the_widget_offers_a_starter_only_where_there_are_files(tmp_path):
 def test_the_minimal_example_of_a_result_has_no_error(outcome, tmp_path):
     shown = [OUTCOMES["server"], OUTCOMES[outcome]]
     assert check(write_project(tmp_path, {each.example_file: each.example for each in shown})).ok
+
+
+def test_a_new_claude_md_keeps_agents_md_in_use(tmp_path):
+    (tmp_path / "AGENTS.md").write_text("Use tabs.", encoding="utf-8")
+    make_starter("memory", "tests", "Run pytest.", tmp_path)
+    assert (tmp_path / "CLAUDE.md").read_text("utf-8") == "@AGENTS.md\n\n## tests\n\nRun pytest.\n"

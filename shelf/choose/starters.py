@@ -107,6 +107,8 @@ def add_memory(plan: Plan, name: str, purpose: str) -> None:
         raise ShelfError("CLAUDE.md is not UTF-8, so nothing was written. Save it as UTF-8.") from None
     if heading in old.removeprefix("\ufeff").splitlines():
         raise ShelfError(f"CLAUDE.md already has a section {name}, so nothing was written. Choose another name.")
+    if not path.exists() and (plan.project / "AGENTS.md").is_file():
+        old = "@AGENTS.md\n"  # Claude Code reads that file by itself only while there is no CLAUDE.md.
     text = re.sub(r"(?<!\w)@", r"\\@", purpose)  # A bare @path would pull in that file.
     gap = "" if not old else "\n" if old.endswith("\n") else "\n\n"
     section = f"{gap}{heading}\n\n{text}\n".replace("\n", "\r\n" if "\r\n" in old else "\n")

@@ -232,7 +232,7 @@ outcomes:
     what: A separate program that holds the connection, and offers it to any host as tools.
     runner_up: cli-skill
     why_not: A CLI must be installed beside the agent, starts afresh on each call, and shares its login with the agent.
-    cost: Every tool's name, description and schema, on every turn. A host that defers tools starts with little more than the names.
+    cost: Every tool's name, description and schema, on every turn. Some hosts start with little more than the names (lesson 10).
     risk: It can do whatever its credentials allow, and what it returns goes straight to the model. Give it the narrowest login.
     make_it_yours: Replace the example records with your system, and rename the tools to say what they do. `.mcp.json` names this machine's Python.
     lesson: 02-build-a-server

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -33,5 +34,7 @@ def run(args: argparse.Namespace) -> int:
         "--allow-root",  # In a container, everyone is root.
         *([] if args.port is None else [f"--port={args.port}"]),
     ]
+    if os.name == "posix":  # Left to choose, Jupyter may open a login shell, which sets PATH afresh.
+        options.append(f"--ServerApp.terminado_settings=shell_command={shlex.quote(os.environ.get('SHELL') or 'sh')}")
     LabApp.launch_instance([*options, *args.passed_on])
     return 0

@@ -27,6 +27,14 @@ class Verdict:
     facts: dict[str, str] = field(default_factory=dict)
 
 
+class Interrupted(KeyboardInterrupt):
+    """It still stops Run All, as any interrupt does."""
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return ["You stopped the check. If it seemed stuck, look in your answer for a loop or a wait that never ends."]
+
+
 def check(lesson: Lesson, name: str, namespace: Mapping[str, Any]) -> Verdict:
     """Judge the answer that the cell `ex-<name>` has left in `namespace`, or in the current folder."""
     exercise = lesson[name]
@@ -61,19 +69,25 @@ def untouched(answer: Any, stub: str) -> bool:
     if isinstance(answer, dict | list | tuple):
         values = answer.values() if isinstance(answer, dict) else answer
         return any(value is ... for value in values)
-    text = answer
+    text = as_written(answer)
+    return answer is ... or ("TODO" in text and text.strip() in stub)
+
+
+def as_written(answer: Any) -> str:
+    """The text of an answer that is a file, a function or a string."""
     with contextlib.suppress(OSError, TypeError, ValueError):
         if isinstance(answer, Path):
-            text = answer.read_text(encoding="utf-8")
-        elif inspect.isfunction(answer):
-            text = inspect.getsource(answer)
-    return answer is ... or (isinstance(text, str) and "TODO" in text and text.strip() in stub)
+            return answer.read_text(encoding="utf-8")
+        if inspect.isfunction(answer):
+            return inspect.getsource(answer)
+    return answer if isinstance(answer, str) else ""
 
 
 def judge(exercise: Exercise, answer: Any) -> Verdict:
     """Run the judge in a thread, so that an answer which never finishes can be stopped."""
     last_call: dict[str, str] = {}
     verdicts: list[Verdict] = []
+    done = threading.Event()  # Not `join`: once that is interrupted, Python 3.11 takes a running thread for dead.
     if inspect.isfunction(answer) and not inspect.iscoroutinefunction(answer):
         answer = recording(answer, last_call)
 
@@ -82,17 +96,18 @@ def judge(exercise: Exercise, answer: Any) -> Verdict:
             exercise.judge(answer)
             verdicts.append(Verdict("passed"))
         except BaseException as error:  # Even sys.exit() in an answer is only a crash.
-            verdicts.append(verdict_on(error, last_call))
+            verdicts.append(verdict_on(error, last_call, means_none="return None" in as_written(answer)))
+        done.set()
 
     thread = threading.Thread(target=work, daemon=True)
     printed = Tail()
     with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
         thread.start()
         try:
-            thread.join(exercise.seconds)
-            finished = bool(verdicts)
-            if finished:
+            if finished := done.wait(exercise.seconds):
                 thread.join()
+        except KeyboardInterrupt:
+            raise Interrupted from None
         finally:
             stop(thread)
     if finished:
@@ -105,7 +120,7 @@ def judge(exercise: Exercise, answer: Any) -> Verdict:
     return verdict
 
 
-def verdict_on(error: BaseException, last_call: dict[str, str]) -> Verdict:
+def verdict_on(error: BaseException, last_call: dict[str, str], means_none: bool) -> Verdict:
     while isinstance(error, BaseExceptionGroup):  # The SDK wraps whatever is raised inside `async with`.
         error = error.exceptions[0]
     sent = {"Sent": last_call["Sent"]} if last_call else {}
@@ -116,7 +131,7 @@ def verdict_on(error: BaseException, last_call: dict[str, str]) -> Verdict:
         if "Got" in last_call:
             facts.setdefault("Got", last_call["Got"])
         cause = str(error)
-        if facts.get("Got") == last_call.get("Got") == "None":
+        if facts.get("Got") == last_call.get("Got") == "None" and not means_none:
             cause += " Your function gave None, which is also what a missing `return` gives."
         return Verdict("not yet", cause, facts)
     if isinstance(error, ShelfError):

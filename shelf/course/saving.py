@@ -28,5 +28,13 @@ def receipt(data: bytes) -> Path:
     return SAVED / hashlib.sha256(data).hexdigest()[:32]
 
 
+def without_remarks_on_top(lines: list[str]) -> list[str]:
+    """IPython knows a cell magic only on the first line. A comment above it should not stop the answer being saved."""
+    rest = list(itertools.dropwhile(lambda line: line.lstrip()[:1] in ("#", ""), lines))
+    return rest if rest and rest[0].startswith(("%%save", "%%case")) else lines
+
+
 def add_magic(shell: Any) -> None:
     shell.register_magic_function(save, magic_kind="cell")
+    if without_remarks_on_top not in shell.input_transformers_cleanup:
+        shell.input_transformers_cleanup.append(without_remarks_on_top)

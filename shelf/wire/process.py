@@ -63,9 +63,9 @@ class Child:
         self._stdout_ended = False
         self._arrived = threading.Condition()
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._waiter = threading.Thread(target=self.process.wait, daemon=True)  # Popen's own timeouts poll slowly.
+        self._exited = threading.Event()  # Popen's own timeouts poll slowly.
         self._threads = [
-            self._waiter,
+            threading.Thread(target=self._await_exit, daemon=True),
             threading.Thread(target=self._feed, args=[self.process.stdin], daemon=True),
             threading.Thread(target=self._read_stdout, args=[self.process.stdout], daemon=True),
             threading.Thread(target=self._read_stderr, args=[self.process.stderr], daemon=True),
@@ -99,7 +99,7 @@ class Child:
 
     def wait(self, timeout: float) -> int | None:
         """The exit code, or None if it is still running after `timeout` seconds."""
-        self._waiter.join(timeout)
+        self._exited.wait(timeout)
         return self.process.returncode
 
     def close(self, patience: float = 1.0) -> int:
@@ -123,6 +123,10 @@ class Child:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _await_exit(self) -> None:
+        self.process.wait()
+        self._exited.set()
 
     def _feed(self, stdin: IO[bytes]) -> None:
         with contextlib.suppress(OSError), stdin:  # If the child has gone, reading will say so.
