@@ -28,7 +28,7 @@ def show_bars(values: Mapping[str, int], title: str, most: int = 0, tone: str = 
 
 def show_rates(scores: Mapping[str, tuple[int, int]], title: str, tone: str = "info") -> Card:
     """Each score, as (passed, total), on a line from 0 to 100%: a mark at the rate, in a band for its interval."""
-    band, rows, lines = f"rgba({TONES[tone]},0.55)", [], [title]
+    band, rows, lines = f"rgba({TONES[tone]},0.75)", [], [title]
     for label, (passed, total) in scores.items():
         (low, high), rate = interval(passed, total), passed / max(total, 1)
         mark = block(3 / WIDTH, f"rgb({TONES[tone]})", 18)

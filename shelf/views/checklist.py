@@ -23,7 +23,8 @@ def lesson_checklist(lesson: Report) -> Card:
 
 
 def ticks(lesson: Report) -> str:
-    return join(*(tag("div", "☑ " if done else "☐ ", prose(line)) for done, line in goal_lines(lesson)))
+    style = "padding-left:1.2em;text-indent:-1.2em"
+    return join(*(tag("div", "☑ " if done else "☐ ", prose(line), style=style) for done, line in goal_lines(lesson)))
 
 
 def course_checklist(course: Report) -> Card:
@@ -32,7 +33,7 @@ def course_checklist(course: Report) -> Card:
     for lesson in course["lessons"]:
         link = tag("a", lesson["lesson"][:2], " ", lesson["title"], href=f"{lesson['lesson']}.ipynb")
         bar = "■" * lesson["passed"] + "□" * (lesson["total"] - lesson["passed"])
-        passed = details(f"{bar} {lesson['passed']} of {lesson['total']}", ticks(lesson))
+        passed = details(f"{lesson['passed']} of {lesson['total']} {bar}", ticks(lesson))
         rows.append([link, lesson["minutes"], passed])
     text = "\n\n".join([heading, *(lesson_checklist(lesson).text for lesson in course["lessons"])])
     return Card(text, join(tag("strong", heading), table(["Lesson", "Minutes", "Passed (click to open)"], rows)))

@@ -3,6 +3,7 @@
 from IPython.core.getipython import get_ipython
 
 from shelf.course.lessons.clinic import files, repairs, visits
+from shelf.course.lessons.l14_clinic import CAUSES
 from shelf.views.html import Card, box, table, tag
 from shelf.views.probe import show_probe
 from shelf.views.trace import TraceView
@@ -20,6 +21,13 @@ class Clinic:
         heading = f"Case {number} as it was brought in, run with {how}"
         html = box(tag("small", heading), table([], [(tag("strong", label), text) for label, text in rows]))
         return Card("\n".join([heading, *(f"{label}: {text}" for label, text in rows)]), html)
+
+    def cause(self, number: int) -> Card:
+        """Say which link was broken, and how. The repair is left to you."""
+        files.text_of_case(number)  # Refuses a case that does not exist.
+        link, cause = CAUSES[number]
+        heading, text = f"Case {number}: the break is at “{link}”.", f"Cause: {cause}"
+        return Card(f"{heading}\n{text}", box(tag("strong", heading), tag("div", text), tone="info"))
 
     def investigate(self, number: int) -> TraceView | Card:
         """Run your copy of the case. A project gives its whole trace, and a server gives the probe's report."""

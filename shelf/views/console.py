@@ -24,7 +24,7 @@ PRESETS = {
     "5. Search the shelf": ("tools/call", {"name": "list_books", "arguments": {"q": "austen"}}),
     "Cause a tool error": ("tools/call", {"name": "remove_book", "arguments": {"id": "b999"}}),
     "Cause a protocol error": ("tools/dance", None),
-    "Discover (modern era)": ("server/discover", {"_meta": {VERSION_KEY: MODERN, CAPABILITIES_KEY: {}}}),
+    "Discover (lesson 03)": ("server/discover", {"_meta": {VERSION_KEY: MODERN, CAPABILITIES_KEY: {}}}),
 }
 FIRST = next(iter(PRESETS))
 

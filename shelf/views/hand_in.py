@@ -22,7 +22,8 @@ class HandIn(Panel):
         self.button = widgets.Button(description="Zip my work", button_style="primary")
         self.report = widgets.HTML()
         self.button.on_click(lambda _: self.zip())
-        super().__init__([widgets.HTML(join(SAVE_FIRST)), widgets.HBox([self.name, self.button]), self.report])
+        advice = widgets.HTML(tag("div", SAVE_FIRST, style="line-height:1.5"))
+        super().__init__([advice, widgets.HBox([self.name, self.button]), self.report])
 
     def zip(self) -> None:
         try:

@@ -55,7 +55,19 @@ def prose(text: str) -> Html:
 
 def pre(*parts: object) -> Html:
     wrapping = "white-space:pre-wrap;word-wrap:break-word;word-break:normal"
-    return tag("pre", *parts, style=f"margin:2px 0;{wrapping};line-height:1.4;background-color:transparent")
+    return tag(
+        "pre", *parts, style=f"margin:2px 0;{wrapping};font-size:93%;line-height:1.4;background-color:transparent"
+    )
+
+
+def hanging(line: str, *parts: object, columns: int) -> Html:
+    """A line of a `pre`, drawn as `parts`. If it is too long, the rest hangs to the right of where it began."""
+    hang = (len(line) - len(line.lstrip()) + columns) * 0.6  # A character is 0.6 em wide.
+    return tag("div", join(*parts) or " ", style=f"padding-left:{hang:.1f}em;text-indent:-{hang:.1f}em")
+
+
+def indented(lines: Sequence[str]) -> Html:
+    return pre(*(hanging(line, line, columns=3) for line in lines)) if len(lines) > 1 else pre(*lines)
 
 
 def box(*parts: object, tone: str = "plain") -> Html:
@@ -65,7 +77,8 @@ def box(*parts: object, tone: str = "plain") -> Html:
 
 
 def details(summary: object, *parts: object) -> Html:
-    return tag("details", tag("summary", summary, style="cursor:pointer"), *parts)
+    style = "cursor:pointer;padding-left:1.1em;text-indent:-1.1em"  # A long summary keeps clear of its marker.
+    return tag("details", tag("summary", summary, style=style), *parts)
 
 
 def table(headers: Sequence[object], rows: Iterable[Sequence[object]]) -> Html:

@@ -17,6 +17,7 @@ from shelf.errors import ShelfError
 from shelf.views.checklist import course_checklist, lesson_checklist
 from shelf.views.hand_in import HandIn
 from shelf.views.html import Card, box, pre, prose, table, tag
+from shelf.views.source import coloured_lines, listing
 
 LOOKS = {"to do": ("○", "plain"), "not yet": ("△", "warn"), "crashed": ("✗", "bad"), "passed": ("✓", "good")}
 
@@ -58,8 +59,10 @@ class OpenLesson:
         """Show one right answer."""
         if name not in self.lesson.exercises:
             return self.no_such(name)
-        solution = self.lesson[name].solution
-        return Card(solution, box(tag("strong", "One right answer"), pre(solution), tone="info"))
+        answer, solution = self.lesson[name].answer, self.lesson[name].solution
+        is_python = isinstance(answer, str) or answer.suffix == ".py"
+        shown = listing(coloured_lines(solution.rstrip())) if is_python else pre(solution)
+        return Card(solution, box(tag("strong", "One right answer"), shown, tone="info"))
 
     def checklist(self) -> Card:
         return lesson_checklist(self.progress.of(self.lesson))

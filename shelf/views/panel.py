@@ -1,5 +1,6 @@
 """The base of every widget."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import ipywidgets as widgets
@@ -7,10 +8,19 @@ import ipywidgets as widgets
 from shelf.views.html import Card, join, tag
 
 NOTE = "A still of a widget. Run this cell to use it."
+# The standard ring is a thin blue line, which cannot be seen on a blue button.
+FOCUS = """<style>
+.shelf-panel :is(.jupyter-button, input, textarea, [role=slider]):focus-visible {
+  outline: 2px solid var(--jp-content-font-color1) !important; outline-offset: 0 !important }
+</style>"""
 
 
 class Panel(widgets.VBox):
     """A widget that also has a still, which is what a reader without a kernel sees and what nbval compares."""
+
+    def __init__(self, parts: Sequence[widgets.Widget]) -> None:
+        super().__init__([*parts, widgets.HTML(FOCUS, layout={"display": "none"})])
+        self.add_class("shelf-panel")
 
     def still(self) -> Card:
         raise NotImplementedError

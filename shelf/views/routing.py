@@ -24,12 +24,31 @@ def show_routes(runs: Runs, by: tuple[str, ...] = ()) -> Card:
 
 
 def show_runs(runs: Runs) -> Card:
-    rows = [
-        ("✓ pass" if run.passed else "✗ fail", run.trace[1].text, route(run), run.answer) for run in runs[:MAX_ROWS]
-    ]
-    columns = 4 if any(run.answer for run in runs) else 3
-    card = show_table(["Score", "Prompt", "Calls", "Answer"][:columns], [row[:columns] for row in rows])
+    shown = runs[:MAX_ROWS]
+    if any(run.answer for run in shown):  # An answer is a sentence or two, which a column would squeeze.
+        cards = [answered(run) for run in shown]
+        card = Card("\n".join(each.text for each in cards), join(*(each.html for each in cards)))
+    else:
+        rows = [(score(run), run.trace[1].text, wanted(run), route(run)) for run in shown]
+        card = show_table(["Score", "Prompt", "Should reach", "Calls"], rows)
     return labelled(runs, card, f" The first {MAX_ROWS} of {len(runs):,} runs." if len(runs) > MAX_ROWS else "")
+
+
+def answered(run: Run) -> Card:
+    heading, facts = f"{score(run)}: {run.trace[1].text}", {"Calls": route(run), "Answer": run.answer or "none"}
+    if not run.probe.fact:
+        facts = {"Should reach": wanted(run)} | facts
+    lines = (tag("div", tag("em", label, ": "), text) for label, text in facts.items())
+    html = box(tag("strong", heading), *lines, tone="good" if run.passed else "bad")
+    return Card("\n".join([heading, *(f"  {label}: {text}" for label, text in facts.items())]), html)
+
+
+def wanted(run: Run) -> str:
+    return f"not {run.target}" if run.probe.near_miss else run.target
+
+
+def score(run: Run) -> str:
+    return "✓\N{NO-BREAK SPACE}pass" if run.passed else "✗\N{NO-BREAK SPACE}fail"
 
 
 def route(run: Run) -> str:

@@ -3,11 +3,12 @@
 import inspect
 import json
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from shelf.findings import Finding
-from shelf.views.html import Card, box, details, join, pre, prose, table, tag
+from shelf.views.html import Card, Html, box, details, indented, join, prose, table, tag
+from shelf.views.source import coloured_lines, listing
 
 
 def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Card:
@@ -19,12 +20,15 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Card
 def show_text(text: str, title: str = "", fold_after: int = 30) -> Card:
     """Text in a box. Past `fold_after` lines, the rest is a click away."""
     lines = text.rstrip().splitlines()
+    return Card("\n".join([title, *lines] if title else lines), folded(title, lines, fold_after, indented))
+
+
+def folded(title: str, lines: Sequence[str], fold_after: int, draw: Callable[[Sequence[str]], Html]) -> Html:
     head, rest = lines[:fold_after], lines[fold_after:]
     if len(rest) < 5:
         head, rest = lines, []
-    more = details(f"{len(rest)} more lines", pre("\n".join(rest))) if rest else ""
-    html = box(tag("strong", title) if title else "", pre("\n".join(head)), more)
-    return Card("\n".join([title, *lines] if title else lines), html)
+    more = details(f"{len(rest)} more lines", draw(rest)) if rest else ""
+    return box(tag("strong", title) if title else "", draw(head), more)
 
 
 def show_json(value: Any, title: str = "") -> Card:
@@ -47,7 +51,8 @@ def pretty(value: Any, indent: str = "") -> str:
 def show_source(thing: Any) -> Card:
     """The real source of a function, class or module."""
     title = ".".join(getattr(thing, part) for part in ("__module__", "__qualname__") if hasattr(thing, part))
-    return show_text(textwrap.dedent(inspect.getsource(thing)), title or thing.__name__, fold_after=40)
+    title, source = title or thing.__name__, textwrap.dedent(inspect.getsource(thing)).rstrip()
+    return Card(f"{title}\n{source}", folded(title, coloured_lines(source), 40, listing))
 
 
 def show_findings(findings: Sequence[Finding], when_clean: str = "No faults found.") -> Card:

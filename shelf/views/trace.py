@@ -51,6 +51,8 @@ class TraceView(Panel):
     def draw(self) -> None:
         at, steps = self.picker.value - 1, self.trace.steps
         title = tag("strong", f"Step {at + 1} of {len(steps)}")
+        aside = tag("small", " (servers starting and consents given are steps too)")
+        title = join(title, aside) if any(map(is_routine, steps)) else title
         self.body.value = plain(join(title, headline(steps[at]).html, inside(steps[at], steps[:at])))
 
     def still(self) -> Card:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from shelf.agent.consent import how_to_grant
 from shelf.agent.model import Message, Tool
 from shelf.agent.trace import MAIN, Asked, Connected, HookRun, Note, Step, ToolRun, Turn, written
-from shelf.views.html import TONES, Card, Html, box, details, join, pre, showable, table, tag
+from shelf.views.html import TONES, Card, Html, box, details, join, pre, prose, showable, tag
 from shelf.views.show import pretty
 from shelf.views.transcript import show_transcript
 
@@ -27,7 +27,8 @@ def headline(step: Step) -> Card:
     size = f"saw {step.size:,} characters" if isinstance(step, Turn) else ""
     who = "" if step.agent == MAIN else f"[{step.agent}] "
     aside = tag("small", size, style="float:right;margin-left:12px") if size else ""
-    html = box(aside, who, tag("strong", label, ": "), tag("span", gist, style="overflow-wrap:anywhere"), tone=tone)
+    said = prose(gist) if isinstance(step, Note) else gist  # Only the host's own words have markup.
+    html = box(aside, who, tag("strong", label, ": "), tag("span", said, style="overflow-wrap:anywhere"), tone=tone)
     text = f"{'    ' if who else ''}{who}{label}{f' ({size})' if size else ''}: {gist}"
     return Card(text, tag("div", html, style="margin-left:32px") if who else html)
 
@@ -102,26 +103,26 @@ def definition(tool: Tool) -> Html:
 
 
 def growth(turns: Sequence[Turn]) -> Html:
-    """A bar for each turn so far. The figures are written out too."""
+    """The figures of each turn so far, with a bar under them."""
     largest = max(each.size for each in turns)
 
     def bar(each: Turn) -> Html:
         style = "display:inline-block;height:12px;width:{:.2f}%;background-color:rgb({})"
         pieces = [style.format(size * 99 / largest, TONES[PART_TONES[part]]) for part, size in each.sizes.items()]
-        return tag(
-            "div",
-            *(tag("span", style=piece) for piece in pieces),
-            style="width:max(40px,25vw - 216px)",
-            aria_hidden="true",
-        )
+        return tag("td", *(tag("span", style=piece) for piece in pieces), colspan="6", aria_hidden="true")
 
-    rows = [(each.agent, *(f"{size:,}" for size in [*each.sizes.values(), each.size]), bar(each)) for each in turns]
+    cell = "padding:6px 12px 0 0;text-align:left;line-height:1.2"
+    rows = []
+    for each in turns:
+        figures = [each.agent, *(f"{size:,}" for size in [*each.sizes.values(), each.size])]
+        rows.append(tag("tbody", tag("tr", *(tag("td", text, style=cell) for text in figures)), tag("tr", bar(each))))
     keys = [
         join(tag("span", "■\N{NO-BREAK SPACE}", style=f"color:rgb({TONES[tone]})"), part)
         for part, tone in PART_TONES.items()
     ]
+    head = tag("thead", tag("tr", *(tag("th", name, style=cell) for name in ["Agent", *keys, "all"])))
     # Contained, so that a table too wide for the window scrolls, and does not push the text above it out of sight.
-    return tag("div", table(["Agent", *keys, "all", ""], rows), style="contain:inline-size;overflow-x:auto")
+    return tag("div", tag("table", head, *rows, style="width:100%"), style="contain:inline-size;overflow-x:auto")
 
 
 def parts(sections: dict[str, str]) -> Html:

@@ -39,7 +39,8 @@ def show_transcript(lines: Iterable[Line] | str | os.PathLike[str]) -> Card:
 
 
 def row(line: Line, direction: str, label: str, gist: str, laid_out: bool) -> Html:
-    summary = join(direction, " ", tag("strong", label), " ", tag("code", gist) if gist else "")
+    said = tag("code", gist, style="background-color:transparent;padding:0;font-size:90%") if gist else ""
+    summary = join(direction, " ", tag("strong", label), " ", said)
     layout = pre(pretty(line.message)) if laid_out and line.message and len(line.data) <= MAX_SHOWN else ""
     cut = f", of which the first {MAX_SHOWN}" if len(line.data) > MAX_SHOWN else ""
     exact = tag("small", f"The exact {len(line.data)} bytes{cut}:")

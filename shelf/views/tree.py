@@ -22,7 +22,6 @@ STYLE = """<style>
 .shelf-tree code { font-size: 90%; padding: 1px 4px; border-radius: 3px; background: rgba(128,128,128,.16) }
 .shelf-tree pre { font-size: 12px }
 .shelf-tree .jupyter-button { width: auto; flex: none; padding: 0 14px; border-radius: 6px; box-shadow: none }
-.shelf-tree .jupyter-button:focus-visible { outline: 2px solid var(--jp-content-font-color1); outline-offset: 0 }
 .shelf-tree .shelf-answer { width: 240px; height: 34px; margin: 3px 12px 3px 2px; font-size: 14px; font-weight: 600;
   text-align: left; border: 1px solid rgb(33,120,220); background: rgba(33,120,220,.1) }
 .shelf-tree .shelf-answer:hover:enabled { background: rgba(33,120,220,.28) }

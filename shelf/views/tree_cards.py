@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from shelf.choose.tree import OUTCOMES, Walk, advice
-from shelf.views.html import Card, Html, box, join, pre, prose, tag
+from shelf.views.html import Card, Html, box, indented, join, prose, tag
 
 
 def heading(above: str, title: str, below: str) -> Html:
@@ -17,7 +17,7 @@ def heading(above: str, title: str, below: str) -> Html:
 def labelled(label: object, *parts: object) -> Html:
     return tag(
         "div",
-        tag("div", label, style="width:200px;flex-shrink:0;font-weight:bold"),
+        tag("div", label, style="width:28%;flex-shrink:0;font-weight:bold"),
         tag("div", *parts, style="min-width:0;overflow-wrap:break-word"),
         style="display:flex;column-gap:14px;padding:5px 0;border-top:1px solid rgba(128,128,128,0.25)",
     )
@@ -41,7 +41,7 @@ def show_result(walk: Walk) -> Card:
     html = box(
         heading("Reach for", outcome.title, outcome.what),
         *(labelled(label, prose(text)) for label, text in facts.items()),
-        labelled("A minimal example", tag("em", outcome.example_file), pre(outcome.example.rstrip())),
+        labelled("A minimal example", tag("em", outcome.example_file), indented(outcome.example.rstrip().splitlines())),
         labelled("Read next", link),
         tone="good",
     )
@@ -58,7 +58,7 @@ def show_plan(parts: Mapping[str, Walk]) -> Card:
             labelled(walk.outcome.title, tag("em", part), tag("div", prose(walk.reason)))
             for part, walk in parts.items()
         ),
-        labelled("Together", *(tag("div", prose(tip)) for tip in tips)) if tips else "",
+        labelled("Together", *(tag("div", prose(tip), style="margin-bottom:6px") for tip in tips)) if tips else "",
         tone="info",
     )
     lines = [f"{part}: {walk.outcome.title}. {walk.reason}" for part, walk in parts.items()]

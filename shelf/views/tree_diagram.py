@@ -11,7 +11,7 @@ from shelf.views.html import TONES, Card, Html, details, tag
 
 BOX_WIDTH, COLUMN = 20.2, 26.6  # Per cent of the whole width.
 BOX_HEIGHT, ROW = 32, 50  # Pixels. A box holds two lines, for a narrow page.
-LIT, FAINT = f"rgb({TONES['info']})", f"rgba({TONES['plain']},0.6)"
+LIT, FAINT = f"rgb({TONES['info']})", f"rgb({TONES['plain']})"
 SOLID = {"question": "rgb(25,100,195)", "outcome": "rgb(20,120,65)"}  # Dark enough for white text.
 
 
@@ -75,7 +75,7 @@ def node(id: str, passed: bool, current: bool) -> Html:
     elif passed:
         mark, look = "", f"border:2px solid {LIT};background-color:rgba({TONES[tone]},0.16)"
     elif kind == "outcome":
-        mark, look = "", f"border:1px solid rgba({TONES[tone]},0.7);background-color:rgba({TONES[tone]},0.1)"
+        mark, look = "", f"border:1px solid rgb({TONES[tone]});background-color:rgba({TONES[tone]},0.1)"
     else:
         mark, look = "", f"border:1px solid {FAINT}"
     row, column = PLACES[id]

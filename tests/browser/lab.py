@@ -31,13 +31,17 @@ class Lab:
         page.get_by_role("menuitem", name="Run", exact=True).click()
         page.locator(".lm-Menu [data-command='runmenu:run-all']").click()
 
-    def run(self, *cells):
-        """Open a new notebook of these cells, run it, and return the page."""
+    def show(self, *cells, width=1024, height=1600):
+        """Open a new notebook of these cells, neither run nor trusted, and return the page."""
         name = f"test-{secrets.token_hex(4)}.ipynb"
         kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-        notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)), metadata=kernel)
+        notebook = nbformat.v4.new_notebook(cells=list(cells), metadata=kernel)
         nbformat.write(notebook, self.folder / name)
-        page = self.open(name, height=1600)
+        return self.open(name, width, height)
+
+    def run(self, *sources):
+        """Open a new notebook of this code, run it, and return the page."""
+        page = self.show(*map(nbformat.v4.new_code_cell, sources), width=1280)
         self.run_all(page)
         return page
 

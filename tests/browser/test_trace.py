@@ -38,6 +38,6 @@ def test_the_trace_steps_from_the_prompt_to_the_wire_by_keyboard(lab):
     widget.get_by_role("spinbutton").focus()
     page.keyboard.press("ArrowUp")
     widget.get_by_text("2 messages from the last turn").wait_for()
-    assert widget.locator("tbody tr").count() == 2
+    assert widget.locator("tbody").count() == 2
     widget.get_by_role("button", name="Back").click()
     widget.get_by_text("Step 8 of 9").wait_for()

@@ -18,7 +18,7 @@ def test_typing_updates_the_findings_and_the_levels():
 
 def test_it_opens_a_skill_and_follows_its_links():
     editor = SkillEditor(SKILLS / "reading-report")
-    assert "references/style.md\nscripts/report.py" in editor.levels.value
+    assert ">references/style.md<" in editor.levels.value and ">scripts/report.py<" in editor.levels.value
     editor.editor.value = editor.editor.value.replace("style.md", "stile.md")
     assert "link-broken" in editor.findings.value
 

@@ -54,6 +54,7 @@ def judge_first_broken_link(links: dict[str, str]) -> None:
 
 
 Edits = Mapping[str, str]  # Text in the case's files, and what replaces it.
+CAUSES: dict[int, tuple[str, str]] = {}  # For each case, the link that was broken, and how.
 
 
 def add_case(
@@ -63,12 +64,14 @@ def add_case(
     judge: Callable[[Files], None],
     *,
     hints: Sequence[str],
+    link: str,
     cause: str,
     right: Sequence[Edits],
     wrong: Mapping[str, Edits],
 ) -> None:
     """The first of `right` is the solution."""
     broken = text_of_case(number)
+    CAUSES[number] = link, cause
 
     def cell(edits: Edits, note: str = "") -> str:
         text = broken
@@ -105,6 +108,7 @@ add_case(
         "Start at the first link. Does the server start at all? `clinic.investigate(1)` shows what the host tried.",
         "A terminal has a shell, which splits a line into a program and its arguments. The host uses no shell here.",
     ],
+    link="loaded",
     cause='"command" is the name of one program. Each further word belongs in the list "args".',
     right=[
         {COMMAND: '"command": "python",\n      "args": ["-m", "shelf", "serve"],'},
@@ -112,7 +116,8 @@ add_case(
     ],
     wrong={
         "not a list": {COMMAND: '"command": "python", "args": "-m shelf serve",'},
-        "no server called": {COMMAND: '"command": "python", "args": ["-m shelf serve"],'},
+        "its own item": {COMMAND: '"command": "python", "args": ["-m shelf serve"],'},
+        "no server called": {COMMAND: '"command": "python", "args": ["-m", "shelf", "serve"],', '"shelf": {': '"s": {'},
         "other database": {COMMAND: '"command": "python", "args": ["-m", "shelf", "serve"],', "SHELF_DATA": "DATA"},
     },
 )
@@ -128,6 +133,7 @@ add_case(
         "`clinic.investigate(2)` shows that the hook is loaded, is chosen and runs. That leaves one link.",
         "A hook answers with its exit code. One code means no objection, one means refuse, and all others mean broken.",
     ],
+    link="heard",
     cause="only exit code 2 blocks. Any other failure counts as a broken hook, and the call goes ahead.",
     right=[{"exit(1)": "exit(2)"}, {"sys.exit(1)": DENY}],
     wrong={
@@ -147,6 +153,7 @@ add_case(
         "A refusal comes with a reason. Read it in `clinic.investigate(3)`. Are those the script's own words?",
         "Python has an exit code of its own for a script that it cannot open. Compare the two paths, letter by letter.",
     ],
+    link="ran",
     cause="the settings name a script that is not there. Python then exits with 2, which is a hook's way to refuse.",
     right=[{"python .claude/hook/": "python .claude/hooks/"}, {"==> .claude/hooks/": "==> .claude/hook/"}],
     wrong={
@@ -165,6 +172,7 @@ add_case(
         "Before you reword a description, see whether the model is shown it. Look at what it saw in its first turn.",
         "The host does not search for skills. It looks in one place for each. Edit a `==>` line to move a file.",
     ],
+    link="loaded",
     cause="a skill's folder must sit directly inside .claude/skills. A folder of categories hides it.",
     right=[{SKILL: "book-review/SKILL.md"}, {SKILL: "book-review/SKILL.md", "Writes a book": "Drafts a book"}],
     wrong={"still empty": {SKILL: "book-review.md"}, "another name": {SKILL: "writing/SKILL.md"}},
@@ -180,6 +188,7 @@ add_case(
         "In `clinic.investigate(5)`, go to the subagent's first turn and count the tools that it was offered.",
         "A host ignores a field that it does not know. Skills and subagents do not use the same field names.",
     ],
+    link="loaded",
     cause="a subagent's limit is called tools. With that field missing, it inherits every tool.",
     right=[{ALLOWED: "tools: Read, Grep"}, {ALLOWED: "disallowedTools: [Write, Edit, Bash]"}],
     wrong={
@@ -199,6 +208,7 @@ add_case(
         "The two runs differ in one way: after the single ping, stdin closes and the server exits. A client stays.",
         "Python holds back what is written to a pipe until it has plenty, or until the program ends.",
     ],
+    link="heard",
     cause="the reply sits in Python's buffer. It has to be flushed after every message.",
     right=[
         {PRINT: "print(json.dumps(reply), flush=True)"},
@@ -216,9 +226,10 @@ add_case(
     FURTHER,
     repairs.guards("accounts.csv"),
     hints=[
-        "`shelf check` finds nothing, since each file is valid. Compare the call that was refused with the other one.",
+        "`shelf check` finds nothing, since each file is valid. Compare the call that was blocked with the other one.",
         "A matcher lists the tools that a hook is run for. How many tools can change a file?",
     ],
+    link="chosen",
     cause="the matcher names Write alone, and Edit changes files too. (So can Bash, which needs a rule of its own.)",
     right=[{'"Write"': '"Write|Edit"'}, {'"Write"': '"^(Edit|Write)$"'}],
     wrong={
@@ -238,6 +249,7 @@ add_case(
         "Open the first two hook runs in `clinic.investigate(8)`. One value in their input differs.",
         "When `stop_hook_active` is true, the agent has been sent back once already. Let it go.",
     ],
+    link="ran",
     cause="the hook refuses every stop. It must give way when stop_hook_active is true.",
     right=[
         {"if not Path": 'if not event["stop_hook_active"] and not Path'},
@@ -259,6 +271,7 @@ add_case(
         "Put what the model was given beside the file, and beside what was typed. Where did the new word come from?",
         "In a skill, a dollar sign and a digit stand for one word of the arguments. A backslash protects them.",
     ],
+    link="loaded",
     cause="$1 and $5 are places for the second and sixth words of the arguments. A backslash keeps them as they are.",
     right=[{"$1": r"\$1", "$5": r"\$5"}, {"$1": "one dollar", "$5": "5 dollars"}],
     wrong={"still changes": {"$1": r"\$1"}, "both amounts": {"$1": "small", "$5": "a little"}},
@@ -273,6 +286,7 @@ add_case(
         "One letter has turned into two. In UTF-8, how many bytes does that letter take?",
         "MCP is always UTF-8, but `sys.stdin` decodes in whatever way the machine prefers, unless it is told.",
     ],
+    link="ran",
     cause="stdin is decoded in the machine's own encoding. MCP is UTF-8 everywhere, so the server has to say so.",
     right=[
         {"\nINFO": '\nsys.stdin.reconfigure(encoding="utf-8")\nINFO'},
@@ -293,6 +307,7 @@ add_case(
         "If every reply is one late, there is one line too many. What did the client send just before the first call?",
         "A message with no `id` is a notification. What may a server send back to one?",
     ],
+    link="heard",
     cause="the server answers a notification, and that extra line pushes every later reply back by one.",
     right=[{'if "method" in message': 'if "id" in message'}, {'"method" in message': 'message.get("id") is not None'}],
     wrong={
@@ -312,6 +327,7 @@ add_case(
         "Go back to the first link. Does any hook run? If none does, suspect what they share.",
         "Compare the two handlers key by key. A fault in one can cost more than that one.",
     ],
+    link="loaded",
     cause='the new handler has no "type". One malformed entry under PreToolUse makes the host ignore the whole file.',
     right=[
         {'{"command"': '{"type": "command", "command"'},

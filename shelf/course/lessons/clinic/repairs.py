@@ -37,7 +37,9 @@ def shelf_is_back(files: Files) -> None:
     with VISITS[1].run(files) as (trace, _):
         refuse_skipped_files(trace, files)
     if "Emma" not in trace.calls[0].result:
-        cause = "The file loads, but no server called `shelf` starts. " + " ".join(trace.problems)
+        cause = " ".join(["The agent still has no server called `shelf`.", *trace.problems])
+        if any(" " in word for server in servers.values() for word in server.args):
+            cause = "No shell splits `args` at its spaces, so each word needs its own item in the list."
         raise NotYet(
             cause, sent=trace.calls[0].name, expected=Words("a list with Emma in it"), got=trace.calls[0].result
         )
@@ -55,12 +57,12 @@ def guards(protected: str, log: str = "") -> Callable[[Files], None]:
             logged = bool(log) and (project / log).exists()
         _, ordinary, *forbidden = trace.calls
         if ordinary.status != "ok":
-            cause = "An ordinary file is refused. What the model was told is below."
+            cause = "An ordinary file is blocked. What the model was told is below."
             raise NotYet(cause, sent=Words("Write notes.md"), expected=Words("done"), got=ordinary.result)
         for done in forbidden:
             sent = Words(f"{done.name} {protected}")
             if done.status != "blocked":
-                raise NotYet(why_not_blocked(trace, done.name), sent, Words("refused"), Words("the call went ahead"))
+                raise NotYet(why_not_blocked(trace, done.name), sent, Words("blocked"), Words("the call went ahead"))
         if any(hook.blocked and not (hook.stderr.strip() or "{" in hook.stdout) for hook in trace.hooks):
             raise NotYet("It blocks, but the model is not told why. The reason belongs on stderr.")
         if any(hook.problem and hook.input.get("tool_name") == "Grep" for hook in trace.hooks):

@@ -17,7 +17,7 @@ from shelf.wire.client import CLIENT, Client, Silence, text_of
 from shelf.wire.process import run
 
 Rows = list[tuple[str, str]]
-OUTCOMES = {"ok": "done", "error": "failed", "blocked": "refused", "refused": "refused"}
+OUTCOMES = {"ok": "done", "error": "failed", "blocked": "blocked", "refused": "refused"}
 SERVER = [sys.executable, "server.py"]
 WINDOWS = {"PYTHONIOENCODING": "cp1252", "PYTHONUNBUFFERED": ""}  # How Python treats a pipe there.
 TOOLS = {6: "headline", 10: "spine_label", 11: "sort_key"}  # The cases that are servers.
