@@ -1,5 +1,6 @@
 """Guards against the ways in which nbval can pass without having checked, and the shape of a lesson."""
 
+import copy
 import json
 import re
 
@@ -8,6 +9,7 @@ import pytest
 
 from shelf.bundled import NOTEBOOKS, ROOT
 from shelf.course.lessons import all_lessons
+from tools.refresh_outputs import fold_predictions
 
 LESSONS = all_lessons()
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: f"l{lesson.number}")
@@ -43,7 +45,7 @@ def test_saved_outputs_hold_no_errors_and_carry_their_facts_as_text(lesson):
     for cell in cells_of(lesson, "code"):
         for output in cell.outputs:
             assert output.output_type != "error" and output.get("name") != "stderr", cell.id
-            if "data" in output:
+            if output.get("data"):
                 assert not re.match(r"<[\w.]+( object)?( at 0x\w+)?>$", output.data["text/plain"]), cell.id
                 assert "application/vnd.jupyter.widget-view+json" not in output.data, cell.id
 
@@ -75,6 +77,29 @@ def test_a_lesson_has_the_common_shape(lesson):
     assert any("## Key points" in cell.source for cell in cells)
     diagrams = [cell.source for cell in cells if "```mermaid" in cell.source]
     assert diagrams and all("accDescr" in diagram for diagram in diagrams)
+
+
+def test_only_the_results_between_a_predict_and_the_next_text_are_folded():
+    def code(*texts, **metadata):
+        outputs = [nbformat.v4.new_output("stream", text=text) for text in texts]
+        return nbformat.v4.new_code_cell(outputs=outputs, metadata=metadata)
+
+    text = nbformat.v4.new_markdown_cell
+    cells = [text("**Predict:** what?"), code(), code("42"), code("43"), text("Quite."), code("44", collapsed=True)]
+    fold_predictions(cells)
+    assert [n for n, cell in enumerate(cells) if cell.metadata] == [2, 3]
+    assert [output.get("text") for output in cells[2].outputs] == [None, "42"]
+
+
+@each_lesson
+def test_the_saved_folds_follow_the_text(lesson):
+    saved = cells_of(lesson)
+    fresh = copy.deepcopy(saved)
+    for cell in fresh:
+        if "outputs" in cell:
+            cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
+    fold_predictions(fresh)
+    assert fresh == saved, f"Run tools/refresh_outputs.py {lesson.number}"
 
 
 @each_lesson

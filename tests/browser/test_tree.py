@@ -74,9 +74,9 @@ def test_practice_explains_a_wrong_guess_and_moves_on(lab):
 def test_the_saved_diagram_is_drawn_in_a_notebook_that_is_not_trusted(lab):
     notebook = nbformat.read(get_lesson("06").notebook, as_version=4)
     notebook.cells = [cell for cell in notebook.cells if "show_tree(" in cell.source]
-    nbformat.write(notebook, lab.folder / "untrusted.ipynb")
-    page = lab.open("untrusted.ipynb", width=1024)
-    output = page.locator(".jp-OutputArea-output:not(.jp-mod-trusted)")
+    page = lab.show(*notebook.cells)
+    page.locator(".jp-OutputPlaceholder").click()
+    output = page.locator(".jp-OutputArea-output:not(.jp-mod-trusted)").last
     boxes = output.locator("[style*='border-radius']")
     first, hook, lit = (boxes.filter(has_text=text) for text in ("Every single", "Hook", "▸ MCP server plus skill"))
     at = [box.bounding_box() for box in (first, hook, lit)]

@@ -132,7 +132,7 @@ PICKS = {name: walk.at for name, walk in NEEDS.items()}
     answer="picks",
     hints=[
         "Take each need through the widget above, and answer only from what the need says.",
-        "Look for the deciding words: a never, a password, a heap of reading, every task, an exact measurement.",
+        "Look for the deciding words: must, may not hold, a heap of reading, everywhere, to the pixel.",
     ],
     solution="picks = {\n" + "".join(f'    "{name}": "{id}",\n' for name, id in PICKS.items()) + "    }",
     also_right=[
