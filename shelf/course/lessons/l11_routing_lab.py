@@ -84,11 +84,15 @@ MINE = """
         my_probes += [Probe(q, "remove_book", True, held_out=True) for q in ["Book a table.", "Remove this stain."]]
         """,
         MINE.replace("How do I get dust off a shelf?", "Get rid of my rating for Emma."),
+        MINE.replace("How do I get dust off a shelf?", "I lent Emma to Sam, so it is gone for a week."),
+        MINE.replace("Delete my rating of Dune, but keep the book.", "I am done with Dune."),
     ],
     wrong={
         "two near misses": MINE.replace(", near_miss=True)", ")"),
         "names the tool": MINE.replace("Delete Dracula", "Use remove_book on Dracula"),
-        "tempt nobody": MINE.replace("How do I get dust off a shelf?", "What is the capital of Peru?"),
+        "tempt nobody": MINE.replace("How do I get dust off a shelf?", "What is the capital of Peru?").replace(
+            "Delete my rating of Dune, but keep the book.", "Will it rain?"
+        ),
         "whole request": MINE.replace("I sold Walden, so I no longer have it.", "a"),
         "Hold out": MINE.replace(", held_out=True", ""),
         "echoes": MINE.replace("I sold Walden", "Delete Walden").replace("Keep one", "Delete one"),
@@ -105,7 +109,6 @@ def judge_write_probes(probes: list[Probe]) -> None:
             "Write at least three real requests and two near misses.", got=Words(f"{len(wanted)} and {len(near)}")
         )
     asked = [probe.question.casefold().strip(" .?!") for probe in probes]
-    known = set(words(TEMPTING))
     for probe, question in zip(probes, asked, strict=True):
         expect(probe.expect, "remove_book", "Each probe is about this tool, even one that should keep away from it.")
         if "remove_book" in question:
@@ -114,9 +117,10 @@ def judge_write_probes(probes: list[Probe]) -> None:
             raise NotYet("Write a whole request, as a user would type it.", got=probe.question)
         if asked.count(question) > 1:
             raise NotYet("This one is asked twice. The lab does the repeating for you.", got=probe.question)
-        if probe.near_miss and not known & set(words(question)):
-            cause = 'This near miss has no word like "delete", "book" or "shelf", so it may tempt nobody.'
-            raise NotYet(cause, got=probe.question)
+    # A near miss can tempt by its meaning alone, which no list of words can judge. So only one must borrow a word.
+    if not any(set(words(TEMPTING)) & set(words(probe.question)) for probe in near):
+        cause = 'These near misses may tempt nobody. Give at least one a word such as "delete", "book" or "shelf".'
+        raise NotYet(cause, got=[probe.question for probe in near])
     if all({"delet", "remov"} & set(words(probe.question)) for probe in wanted):
         raise NotYet('Every request echoes the tool. Add one that says neither "delete" nor "remove".')
     if len({probe.held_out for probe in probes}) < 2:
