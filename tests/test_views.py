@@ -17,6 +17,7 @@ from shelf.errors import ShelfError
 from shelf.views.clinic import Clinic
 from shelf.views.panel import Panel
 from shelf.views.routing import show_runs
+from shelf.views.show import show_text
 from shelf.views.source import coloured_lines, tokens
 
 
@@ -44,6 +45,11 @@ def test_colouring_loses_no_character_and_agrees_with_pythons_own_tokenizer():
 )
 def test_what_is_coloured(source, coloured):
     assert [token for token in tokens(source) if token[0]] == coloured
+
+
+def test_text_is_coloured_only_under_the_name_of_a_python_file():
+    assert 'class="k"' in show_text("import os", "a.py").html
+    assert 'class="k"' not in show_text("import os", "a.md").html
 
 
 @pytest.mark.parametrize("reply", [call("rain"), "It will."])

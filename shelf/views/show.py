@@ -18,9 +18,13 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Card
 
 
 def show_text(text: str, title: str = "", fold_after: int = 30) -> Card:
-    """Text in a box. Past `fold_after` lines, the rest is a click away."""
+    """Text in a box. Past `fold_after` lines, the rest is a click away. A title ending in .py has it coloured."""
     lines = text.rstrip().splitlines()
-    return Card("\n".join([title, *lines] if title else lines), folded(title, lines, fold_after, indented))
+    if title.endswith(".py"):
+        html = folded(title, coloured_lines("\n".join(lines)), fold_after, listing)
+    else:
+        html = folded(title, lines, fold_after, indented)
+    return Card("\n".join([title, *lines] if title else lines), html)
 
 
 def folded(title: str, lines: Sequence[str], fold_after: int, draw: Callable[[Sequence[str]], Html]) -> Html:

@@ -240,12 +240,12 @@ def judge_name_the_gap(gap: Callable[[str, str, list[Message]], str]) -> None:
             gap(fact, library, messages),
             kind,
             cause,
-            sent=Words(f"fact={fact!r}, library={library!r}, {gist(messages)}"),
+            sent=Words(f"fact: {fact!r}\nlibrary: {library!r}\n{gist(messages)}"),
         )
 
 
 def gist(trace: list[Message]) -> str:
-    return "trace: " + "; ".join(f"{m.role}: {m.text or f'calls {m.calls[0].name}'}" for m in trace)
+    return "trace:" + "".join(f"\n  {m.role}: {m.text or f'calls {m.calls[0].name}'}" for m in trace)
 
 
 NAMES = list(dict.fromkeys(probe.expect for probe in SHELF_PROBES))
