@@ -1,5 +1,7 @@
 import json
 import random
+import re
+from html import escape
 
 from shelf.views.console import Console
 from shelf.views.show import pretty
@@ -63,3 +65,14 @@ def test_the_console_walks_through_its_presets_on_one_server():
     process = console.client.child.process
     console.restart_button.click()
     assert process.returncode == 0
+
+
+def test_a_long_transcript_is_paged_and_says_where_the_failures_are():
+    lines = []
+    for id in range(250):
+        reply = {"error": {"code": -1, "message": "<b>"}} if id == 120 else {"result": {}}
+        lines += [line("client", id=id, method="ping"), line("server", id=id, **reply)]
+    html = show_transcript(lines).html
+    titles = re.findall(r">(Exchanges [^<]*)<", html)
+    assert titles == ["Exchanges 1 to 100", "Exchanges 101 to 200, of which 1 failed", "Exchanges 201 to 250"]
+    assert "<b>" not in html and all(escape(repr(one.data), quote=False) in html for one in lines)

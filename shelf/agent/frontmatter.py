@@ -131,7 +131,7 @@ def read_header(header: str, document: Document) -> None:
         return
     except yaml.MarkedYAMLError as error:
         message = f"The frontmatter is not valid YAML ({error.problem}), {LOST}"
-        fix = "Write each field as `key: value`. For awkward text, write `key: >-` and indent the text below it."
+        fix = "Write each field as `key: value`. Put awkward text in double quotes, on one line."
         if "\xa0" in header:
             fix = "Retype its non-breaking spaces, which come from pasting, as ordinary ones. " + fix
         document.lose("yaml-invalid", line_of(error, header), message, fix)
@@ -163,7 +163,8 @@ def second_try(header: str, error: yaml.MarkedYAMLError, document: Document) -> 
     if header.split("\n")[line - 2].startswith("\t"):
         cause, fix = "it is indented with a tab", "Indent with spaces."
     else:
-        cause, fix = "an unquoted value holds `: ` or other YAML punctuation", "Put the whole value in double quotes."
+        cause = "an unquoted value holds a colon and a space, or other YAML punctuation"
+        fix = "Put the whole value in double quotes."
     message = f"This line is not valid YAML: {cause}. Claude Code repairs it; a stricter host skips the file."
     document.report("warning", "yaml-repaired", line, message, fix)
     return parsed, repaired
@@ -181,7 +182,7 @@ def lost_words(event: Any, header: str) -> str:
         return ""
     after = header.split("\n")[event.end_mark.line][event.end_mark.column :] if event.value else ""
     if re.match(r" #| +#\S", after):  # Two spaces, a hash and a space make a comment that was meant as one.
-        return "an unquoted ` #` starts a YAML comment"
+        return "outside quotes, a `#` after a space starts a YAML comment"
     if (event.tag and not event.tag.startswith("tag:")) or (event.anchor and f"*{event.anchor}" not in header):
         return "YAML takes a first word that starts with `!` or `&` as a label"
     return ""

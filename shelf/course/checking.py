@@ -120,7 +120,7 @@ def judge(exercise: Exercise, answer: Any) -> Verdict:
     return verdict
 
 
-def verdict_on(error: BaseException, last_call: dict[str, str], means_none: bool) -> Verdict:
+def verdict_on(error: BaseException, last_call: dict[str, str], means_none: bool = False) -> Verdict:
     while isinstance(error, BaseExceptionGroup):  # The SDK wraps whatever is raised inside `async with`.
         error = error.exceptions[0]
     sent = {"Sent": last_call["Sent"]} if last_call else {}

@@ -14,6 +14,7 @@ from shelf.wire.transcript import Line, Transcript
 TONES = {"result": "good", "tool error": "warn", "error": "bad", "other": "bad"}
 PAGE = 100
 MAX_SHOWN = 100_000
+Headline = tuple[str, str, str]
 
 
 def show_transcript(lines: Iterable[Line] | str | os.PathLike[str]) -> Card:
@@ -23,31 +24,40 @@ def show_transcript(lines: Iterable[Line] | str | os.PathLike[str]) -> Card:
     exchanges = [[line for line in pair if line] for pair in Transcript(lines).exchanges()]
     if not exchanges:
         return Card("Nothing has been sent yet.", box("Nothing has been sent yet."))
-    short = len(exchanges) <= PAGE
-    text, boxes = [], []
-    for exchange in exchanges:
-        headlines = [headline(line) for line in exchange]
-        text += [" ".join(parts).rstrip() for parts in headlines]
-        rows = (row(line, *parts, laid_out=short) for line, parts in zip(exchange, headlines, strict=True))
-        boxes.append(box(*rows, tone=TONES.get(exchange[-1].kind, "plain")))
-    if not short:
-        boxes = [
-            details(f"Exchanges {start + 1} to {min(start + PAGE, len(boxes))}", *boxes[start : start + PAGE])
-            for start in range(0, len(boxes), PAGE)
-        ]
-    return Card("\n".join(text), join(*boxes))
+    headlines = [[headline(line) for line in exchange] for exchange in exchanges]
+    texts = ["\n".join(" ".join(parts).rstrip() for parts in each) for each in headlines]
+    if len(exchanges) <= PAGE:
+        boxes = list(map(exchange_box, exchanges, headlines))
+    else:
+        boxes = [page(start, exchanges, texts) for start in range(0, len(exchanges), PAGE)]
+    return Card("\n".join(texts), join(*boxes))
 
 
-def row(line: Line, direction: str, label: str, gist: str, laid_out: bool) -> Html:
+def exchange_box(exchange: list[Line], headlines: list[Headline]) -> Html:
+    rows = (row(line, *parts) for line, parts in zip(exchange, headlines, strict=True))
+    return box(*rows, tone=TONES.get(exchange[-1].kind, "plain"))
+
+
+def page(start: int, exchanges: list[list[Line]], texts: list[str]) -> Html:
+    """Part of a long transcript, as plain text. A fold for each line would take the browser over a second to build."""
+    here = exchanges[start : start + PAGE]
+    failures = sum(TONES.get(exchange[-1].kind) in ("warn", "bad") for exchange in here)
+    title = f"Exchanges {start + 1} to {start + len(here)}" + (f", of which {failures} failed" if failures else "")
+    data = "\n".join(repr(line.data[:MAX_SHOWN]) for exchange in here for line in exchange)
+    exact = details(f"The exact bytes, up to {MAX_SHOWN:,} a line", pre(data))
+    return details(title, box(pre("\n".join(texts[start : start + PAGE])), exact))
+
+
+def row(line: Line, direction: str, label: str, gist: str) -> Html:
     said = tag("code", gist, style="background-color:transparent;padding:0;font-size:90%") if gist else ""
     summary = join(direction, " ", tag("strong", label), " ", said)
-    layout = pre(pretty(line.message)) if laid_out and line.message and len(line.data) <= MAX_SHOWN else ""
+    layout = pre(pretty(line.message)) if line.message and len(line.data) <= MAX_SHOWN else ""
     cut = f", of which the first {MAX_SHOWN}" if len(line.data) > MAX_SHOWN else ""
     exact = tag("small", f"The exact {len(line.data)} bytes{cut}:")
     return details(summary, layout, exact, pre(repr(line.data[:MAX_SHOWN])))
 
 
-def headline(line: Line) -> tuple[str, str, str]:
+def headline(line: Line) -> Headline:
     """Who sent the line, what kind it is, and the gist of it."""
     label: str = "not JSON-RPC" if line.kind == "other" else line.kind
     if line.id is not None:

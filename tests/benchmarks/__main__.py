@@ -1,9 +1,12 @@
 """Print every figure as a Markdown table: `python -m tests.benchmarks [NAME ...]`."""
 
 import importlib
+import os
 import sys
 from pathlib import Path
 
+# With this set, our source would be compiled at every start, while a peer's was compiled once, by pip.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 names = sys.argv[1:] or [path.stem.removeprefix("bench_") for path in sorted(Path(__file__).parent.glob("bench_*.py"))]
 print("| What | Ours | Peer | Ratio | Goal |\n|---|---|---|---|---|")
 for name in names:
