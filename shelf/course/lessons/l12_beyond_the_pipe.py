@@ -175,7 +175,7 @@ class User:
     goal=ASK,
     answer="call_asking",
     hints=[
-        'Each turn of the loop adds one entry to `answers`: under `key`, what `ask` gives for `question["params"]`.',
+        'The question is `result["inputRequests"][key]`. Pass its `"params"` to `ask`, which returns the answer.',
         'The second call is like the first, with `{**params, "inputResponses": answers}`. Keep its result.',
     ],
     solution=ASKING,
