@@ -31,6 +31,11 @@ def test_a_link_is_no_way_round_a_rule(tmp_path):
     assert trace.calls[0].status == "refused"
 
 
+@pytest.mark.parametrize(("rule", "path"), [("cle\u0301s", "cl\xe9s"), ("CL\xc9S", "cle\u0301s")])
+def test_an_accent_fits_however_it_is_stored(tmp_path, rule, path):
+    assert run(tmp_path, {"deny": [f"Read({rule})"]}, call("Read", file_path=path)).calls[0].status == "refused"
+
+
 def test_a_rule_can_start_at_the_root(tmp_path):
     rule = f"Read(//{tmp_path.resolve().relative_to(tmp_path.anchor).as_posix()}/.env)"
     assert run(tmp_path, {"deny": [rule]}, call("Read", file_path=".env")).calls[0].status == "refused"

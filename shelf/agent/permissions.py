@@ -6,6 +6,7 @@ This host obeys the `deny` and `ask` rules of a project. It ignores `allow`, sin
 import functools
 import os
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -115,9 +116,14 @@ def path_fits(pattern: str, path: str, project: Path) -> bool:
     top = str(project)
     if pattern.startswith(("//", "~/")):
         top, pattern = project.anchor if pattern[0] == "/" else os.path.expanduser("~"), pattern[1:]
-    top, full = os.path.join(top, "").lower(), os.path.join(project, path.replace("\0", ""))
-    places = {os.path.normpath(full).lower(), os.path.realpath(full).lower()}  # A link must not be a way round.
+    top, full = folded(os.path.join(top, "")), os.path.join(project, path.replace("\0", ""))
+    places = {folded(os.path.normpath(full)), folded(os.path.realpath(full))}  # A link must not be a way round.
     return any(ignoring(pattern).match_file(place[len(top) :]) for place in places if place.startswith(top))
+
+
+def folded(text: str) -> str:
+    """Letter case makes no difference to a rule, and nor does the way in which an accent is stored."""
+    return unicodedata.normalize("NFC", text).lower()
 
 
 @functools.lru_cache(maxsize=1024)
@@ -125,6 +131,6 @@ def ignoring(pattern: str) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec  # Slow to import, and most projects have no such rule.
 
     try:
-        return GitIgnoreSpec.from_lines([pattern.lower().removeprefix("./")])
+        return GitIgnoreSpec.from_lines([folded(pattern).removeprefix("./")])
     except (ValueError, re.error):  # Nobody knows which files were meant, so the call must not go ahead.
         raise ToolError(f"A rule in the settings has the invalid pattern {pattern!r}. Correct it.") from None
