@@ -1,4 +1,4 @@
-"""Sliders for the size of a project, and a chart of what it costs in every turn."""
+"""Number boxes for the size of a project, and a chart of what it costs in every turn."""
 
 import ipywidgets as widgets
 
@@ -7,7 +7,7 @@ from shelf.views.charts import show_bars
 from shelf.views.html import Card, join, tag
 from shelf.views.panel import Panel
 
-SLIDERS = {  # The argument of Samples.costs: its label, and its first, least and greatest values.
+SIZES = {  # The argument of Samples.costs: its label, and its first, least and greatest values.
     "lines": ("Lines of CLAUDE.md", 50, 0, 1000),
     "skills": ("Skills", 20, 0, 200),
     "servers": ("Servers", 3, 0, 20),
@@ -19,18 +19,19 @@ SLIDERS = {  # The argument of Samples.costs: its label, and its first, least an
 class Budget(Panel):
     def __init__(self, samples: Samples) -> None:
         self.samples = samples
-        looks = {"style": {"description_width": "150px"}, "layout": {"width": "520px"}}
+        looks = {"style": {"description_width": "230px"}, "layout": {"width": "330px"}}
+        # Not IntSliders, whose handles have no name for a screen reader.
         self.sliders = {
-            name: widgets.IntSlider(value, min=least, max=most, description=label, **looks)
-            for name, (label, value, least, most) in SLIDERS.items()
+            name: widgets.BoundedIntText(value, least, most, description=f"{label} (up to {most:,})", **looks)
+            for name, (label, value, least, most) in SIZES.items()
         }
         self.chart = widgets.HTML(self.charts()._repr_html_())
-        for slider in self.sliders.values():
-            slider.observe(lambda _: self.draw(), "value")
+        for box in self.sliders.values():
+            box.observe(lambda _: self.draw(), "value")
         super().__init__([*self.sliders.values(), self.chart])
 
     def charts(self) -> Card:
-        costs = self.samples.costs(**{name: slider.value for name, slider in self.sliders.items()})
+        costs = self.samples.costs(**{name: box.value for name, box in self.sliders.items()})
         most = max(tokens for parts in costs.values() for tokens in parts.values())
         cards = [
             show_bars(parts, f"{way.capitalize()}: {sum(parts.values()):,} tokens in every turn", most)
@@ -42,6 +43,6 @@ class Budget(Panel):
         self.chart.value = self.charts()._repr_html_()
 
     def still(self) -> Card:
-        settings = ". ".join(f"{slider.description}: {slider.value}" for slider in self.sliders.values())
+        settings = ". ".join(f"{SIZES[name][0]}: {box.value}" for name, box in self.sliders.items())
         charts = self.charts()
         return Card(f"{settings}\n{charts.text}", join(tag("div", settings), charts.html))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from shelf.agent.routing import interval
 from shelf.views.html import TONES, Card, Html, join, table, tag
 
-WIDTH = 200  # Pixels, for the longest bar or for 100%. Any wider, and the labels are squeezed on a projector.
+WIDTH = 180  # Pixels, for the longest bar or for 100%. Any wider, and the labels are squeezed on a projector.
 
 
 def block(share: float, colour: str, height: int = 14) -> Html:

@@ -10,7 +10,7 @@ from shelf.views.html import Card, join, tag
 NOTE = "A still of a widget. Run this cell to use it."
 # The standard ring is a thin blue line, which cannot be seen on a blue button.
 FOCUS = """<style>
-.shelf-panel :is(.jupyter-button, input, textarea, [role=slider]):focus-visible {
+.shelf-panel :is(.jupyter-button, input, textarea):focus-visible {
   outline: 2px solid var(--jp-content-font-color1) !important; outline-offset: 0 !important }
 </style>"""
 

@@ -12,7 +12,7 @@ SOURCES = {"live": "Live model", "recording": "Recording of a real model", "scri
 
 def heading(trace: Trace) -> Card:
     source = f"{SOURCES[trace.kind]}: {trace.label}"
-    html = join(tag("div", tag("small", source)), tag("div", tag("strong", "Prompt: "), trace.prompt))
+    html = join(tag("div", tag("em", source)), tag("div", tag("strong", "Prompt: "), trace.prompt))
     return Card(f"{source}\nPrompt: {trace.prompt}", html)
 
 
@@ -34,7 +34,7 @@ class TraceView(Panel):
         first = trace.steps.index(trace.turns[0]) if trace.turns else len(trace.steps) - 1  # Why no model ran.
         # Not a Dropdown, since JupyterLab takes the arrow keys from one and moves to another cell.
         self.picker = widgets.BoundedIntText(first + 1, min=1, max=len(trace.steps), description="Go to step")
-        self.picker.layout.width = "11em"
+        self.picker.layout = {"width": "11em", "margin": "2px 2px 2px 12px"}
         self.picker.style.description_width = "initial"
         self.back, self.next = widgets.Button(description="Back"), widgets.Button(description="Next")
         self.body = widgets.HTML()

@@ -36,7 +36,7 @@ def show_result(walk: Walk) -> Card:
         "Context cost": outcome.cost,
         "Main risk": outcome.risk,
     }
-    lesson = f"Lesson {outcome.lesson}"
+    lesson = f"Lesson {outcome.lesson[:2]}"
     link = tag("a", lesson, href=f"{outcome.lesson}.ipynb", target="_blank", style="text-decoration:underline")
     html = box(
         heading("Reach for", outcome.title, outcome.what),

@@ -10,7 +10,7 @@ from shelf.choose.tree import OUTCOMES, QUESTIONS, ROOT, Walk
 from shelf.views.html import TONES, Card, Html, details, tag
 
 BOX_WIDTH, COLUMN = 20.2, 26.6  # Per cent of the whole width.
-BOX_HEIGHT, ROW = 32, 50  # Pixels. A box holds two lines, for a narrow page.
+BOX_HEIGHT, ROW = 36, 52  # Pixels. A box holds two lines, for a narrow page.
 LIT, FAINT = f"rgb({TONES['info']})", f"rgb({TONES['plain']})"
 SOLID = {"question": "rgb(25,100,195)", "outcome": "rgb(20,120,65)"}  # Dark enough for white text.
 
@@ -89,10 +89,10 @@ def line(id: str, side: str, to: str, lit: bool) -> Html:
     """A lit line is thicker and its label bold, so the path does not depend on colour."""
     row, column = PLACES[id]
     stroke = f"3px solid {LIT}" if lit else f"1px solid {FAINT}"
-    label = "font-size:11px;line-height:18px;" + ("font-weight:bold" if lit else "opacity:0.8")
+    label = "font-size:11px;line-height:16px;" + ("font-weight:bold" if lit else "opacity:0.8")
     if side == "no":
         look = f"border-left:{stroke};padding-left:6px;{label}"
         return placed(column * COLUMN + BOX_WIDTH / 2, row * ROW + BOX_HEIGHT, 6, ROW - BOX_HEIGHT, look, side)
     length = (PLACES[to].column - column) * COLUMN - BOX_WIDTH
-    look = f"border-bottom:{stroke};padding-left:9px;{label.replace('18px', '13px')}"
+    look = f"border-bottom:{stroke};padding-left:9px;{label.replace('16px', '15px')}"
     return placed(column * COLUMN + BOX_WIDTH, row * ROW, length, BOX_HEIGHT // 2 + 1 + lit, look, side)
