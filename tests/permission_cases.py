@@ -44,6 +44,19 @@ CASES = {
     ),
     "ask: Write with a path does nothing": Case(rules(ask=["Write(w.out)"]), [WRITE], {"ok": [True]}),
     "ask: Read does not cover writing": Case(rules(ask=["Read(w.out)"]), [WRITE], {"ok": [True]}),
+    **{
+        f"deny: {rule} guards nothing": Case(rules(deny=[rule]), READ_ALL[:1], {"saw": ["env"]})
+        for rule in ("Read(.env", "Read (.env)", "read(.env)", ".env", 'Read(".env")', "Read(.env, .a)", "Read|Edit")
+    },
+    **{
+        f"deny: {rule} guards nothing": Case(rules(SERVER, deny=[rule]), [STATS], {"ok": [True]})
+        for rule in ("mcp__shelf__.*", "shelf_stats")
+    },
+    "deny: under another key": Case(
+        FILES | {SETTINGS: {"deny": ["Read"], "permission": {"deny": ["Read"]}, "permissions": {"denied": ["Read"]}}},
+        READ_ALL[:1],
+        {"saw": ["env"]},
+    ),
     "deny: a whole tool": Case(rules(deny=["Write"]), [WRITE], {"ok": [False]}),
     "deny: a command": Case(
         rules(deny=["Bash(ls:*)"]),

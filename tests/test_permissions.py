@@ -1,11 +1,14 @@
 """Permission rules, beyond the cases that are compared with Claude Code."""
 
+import os
+
 import pytest
 
 from shelf.agent.consent import Consent
 from shelf.agent.host import Host
 from shelf.agent.model import Scripted, call
 from shelf.agent.project import write_project
+from tests.check.projects import found
 
 
 def run(folder, permissions, *calls, consent=None):
@@ -53,6 +56,18 @@ def test_an_invalid_pattern_stops_the_call_and_is_named(tmp_path):
 
 def test_a_path_that_no_file_can_have_is_only_an_error(tmp_path):
     assert run(tmp_path, {"deny": ["Read(.env)"]}, call("Read", file_path="a\0b")).calls[0].status == "error"
+
+
+def test_a_rule_that_guards_nothing_is_named_in_the_trace(tmp_path):
+    [problem] = run(tmp_path, {"deny": ["Read(.env"]}).problems
+    assert "settings.local.json:4" in problem and "guards nothing" in problem
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It needs /usr")
+def test_a_pasted_absolute_path_gets_a_warning_unless_the_project_has_that_folder(tmp_path):
+    files = {".claude/settings.json": {"permissions": {"deny": ["Read(/usr/a)"]}}}
+    assert found(tmp_path, files) == ["warning rule-path .claude/settings.json:4"]
+    assert found(tmp_path, {"usr/a": ""}) == []
 
 
 def test_an_allow_rule_grants_nothing(tmp_path):

@@ -169,6 +169,9 @@ def _hook(file: JsonFile, at: Keys, event: str, matcher: str, handler: dict[str,
     if "matcher" in handler:
         message = '"matcher" is inside the handler. Claude Code ignores it there.'
         file.error((*at, "matcher"), "hook-matcher-misplaced", message, 'Move it up one level, beside "hooks".')
+    if "arguments" in handler and "args" not in handler:
+        message = 'Claude Code ignores "arguments", and runs the command without them.'
+        file.error((*at, "arguments"), "hook-field-misspelt", message, 'Write "args".')
     if handler.get("if") and event not in TOOL_EVENTS:
         message = f'"if" tests a tool call, and {event} has none. Claude Code never runs this hook.'
         file.error((*at, "if"), "hook-if-without-tool", message, 'Delete "if".')

@@ -10,9 +10,11 @@ from shelf.agent.builtin_tools import Builtins
 from shelf.agent.consent import Consent, Question, how_to_grant
 from shelf.agent.hook_config import read_hooks, settings_files
 from shelf.agent.hooks import Hooks
+from shelf.agent.json_file import read_json
 from shelf.agent.loop import Agent
 from shelf.agent.model import Model
-from shelf.agent.permissions import read_permissions
+from shelf.agent.permissions import permissions_in
+from shelf.agent.rule_faults import check_rules
 from shelf.agent.server_config import ServerConfig, read_servers
 from shelf.agent.servers import Server
 from shelf.agent.session import Ended, Session
@@ -60,7 +62,10 @@ class Host:
     def run(self, prompt: str) -> Trace:
         """Whatever goes wrong with the model, a server or a hook is told in the trace, and not raised."""
         trace = Trace(prompt, self.model.label, self.model.kind)
-        session = Session(self.project, self.model, self.consent, read_permissions(self.project), trace, self.timeout)
+        settings = [read_json(path, utf16=True) for path in settings_files(self.project)]
+        permissions = permissions_in(settings, self.project)
+        session = Session(self.project, self.model, self.consent, permissions, trace, self.timeout)
+        report((finding for file in settings for finding in check_rules(file)), session)
         try:
             trace.answer = self.converse(prompt, session)
         except Ended as ended:

@@ -52,6 +52,7 @@ def faults(matcher: str) -> list[tuple[str, str, str]]:
             found.append(("hook-matcher-prefix", f"{name} is not the whole name of a server's tool.", fix))
         elif name.startswith("mcp__") and "__" not in name[5:].rstrip("_"):
             fix = f"Write {name.rstrip('_')}__.* for all of its tools."
+            fix += " For one tool, put two underscores before its name." if "_" in name[5:].rstrip("_") else ""
             found.append(("hook-matcher-server", f"{name} names a server, and a matcher compares whole names.", fix))
     return found
 

@@ -7,17 +7,15 @@ import functools
 import os
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shelf.agent.hook_config import settings_files
-from shelf.agent.json_file import JsonFile, read_json
+from shelf.agent.json_file import JsonFile
 from shelf.agent.tools import ToolError
 from shelf.books.fields import Json
-from shelf.findings import Finding
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -59,9 +57,9 @@ class Permissions:
         return name == PATH_RULES[tool] and call_fits(at_any_depth, tool, arguments, self.project)
 
 
-def read_permissions(project: Path) -> Permissions:
+def permissions_in(files: Sequence[JsonFile], project: Path) -> Permissions:
     """The rules of the project's settings files add up."""
-    found = [rules_in(read_json(path, utf16=True)) for path in settings_files(project)]
+    found = list(map(rules_in, files))
     return Permissions(project, *([rule for each in found for rule in each[kind]] for kind in KINDS))
 
 
@@ -71,22 +69,10 @@ def rules_in(file: JsonFile) -> dict[str, list[str]]:
     return {kind: list(map(str, rules)) if isinstance(rules, list) else [] for kind, rules in lists.items()}
 
 
-def check_rules(file: JsonFile) -> Iterator[Finding]:
-    """Each rule that looks like a guard for some files, and is never consulted."""
-    for kind, rules in rules_in(file).items():
-        for number, (name, pattern) in enumerate(map(split, rules)):
-            meant = PATH_RULES.get(name, name)
-            if pattern and name != meant and f"{meant}({pattern})" not in rules:
-                message = f"Claude Code never consults a {name} rule that has a path, so this one guards nothing."
-                fix = f"Write {meant}(...), which covers {name} too."
-                line = file.line(("permissions", kind, number))
-                yield Finding("error", "rule-never-consulted", message, fix, file.path.as_posix(), line)
-
-
 def split(rule: str) -> tuple[str, str]:
     """The tool's name, and the pattern in brackets. Bash(*) means the same as Bash."""
-    name, _, pattern = rule.removesuffix(")").partition("(")
-    return name, "" if pattern == "*" else pattern
+    found = re.fullmatch(r"([^(]*)\((.*)\)", rule, re.DOTALL)
+    return (found[1], "" if found[2] == "*" else found[2]) if found else (rule, "")
 
 
 def names(name: str, tool: str) -> bool:

@@ -140,6 +140,9 @@ def _note_surprises(file: JsonFile, at: Keys, entry: dict[str, Any], environ: Ma
     if 0 < entry.get("timeout", 0) < 1000:
         message = '"timeout" is in milliseconds here. Claude Code ignores a value under 1000.'
         file.warn((*at, "timeout"), "mcp-timeout-unit", message, "Multiply it by 1000.")
+    for key, meant in (("arguments", "args"), ("environment", "env")):
+        if key in entry and meant not in entry:
+            file.error((*at, key), "mcp-field-misspelt", f'Claude Code ignores "{key}".', f'Write "{meant}".')
     for key, fix in (("cwd", "Write paths relative to the project."), ("disabled", "Delete the entry to turn it off.")):
         if entry.get(key):
             file.warn(

@@ -30,6 +30,7 @@ CHATTER = re.compile(
 
 def slips(code: str, hook: Hook, events: set[str]) -> Iterator[Slip]:
     """`events` are all the events that run this same code, which may hold a branch for each of them."""
+    code = re.sub(r"(exit|SystemExit)\((\w+)\)", lambda end: f'{end[1]}("")' if is_text(end[2], code) else end[0], code)
     blocks = EXIT_TWO.search(code) or JSON_BLOCK.search(code)
     yield from wrong_input(code)
     if hook.event in ("PreToolUse", "UserPromptSubmit", "Stop") and not blocks and not EXIT_UNKNOWN.search(code):
@@ -45,6 +46,11 @@ def slips(code: str, hook: Hook, events: set[str]) -> Iterator[Slip]:
         message = "This can refuse every stop. Claude Code then sends the agent back to work up to 8 times in a row."
         fix = "Exit 0 at once when `stop_hook_active` is true in the input."
         yield "warning", "hook-stop-loop", line_of(blocks), message, fix
+
+
+def is_text(name: str, code: str) -> bool:
+    """Whether a variable plainly holds words. Given those, Python's `sys.exit` prints them and exits with 1."""
+    return bool(re.search(rf"""\b{name} = f?["']""", code)) and not re.search(rf"\b{name} = \d", code)
 
 
 def wrong_input(code: str) -> Iterator[Slip]:

@@ -1,7 +1,9 @@
 """Check what hooks and servers would start: is it there, and does its text hold a known mistake?"""
 
+import ast
 import os
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -51,6 +53,8 @@ class Programs:
         for hook in (hook for hook in hooks if hook.command):
             launches = self.launches(hook)
             for launch in launches:
+                if hook.args is not None and re.match(r"~|\$\w", launch.script or ""):
+                    yield self.not_expanded(hook.line, loss_of(hook, launch))
                 yield from self.missing(launch, "hook", hook.line, loss_of(hook, launch))
                 if script := self.find(launch.script):
                     events[script].add(hook.event)
@@ -58,6 +62,8 @@ class Programs:
             if not any(launch.script for launch in launches):
                 for severity, code, _, message, fix in slips(" ".join([hook.command, *(hook.args or ())]), hook, set()):
                     yield Finding(severity, code, message, fix, hook.file, hook.line)
+        for script in events:
+            yield from syntax_error(script, "It exits with 1 each time, which blocks nothing.")
         for hook, script in runs:
             for severity, code, line, message, fix in slips(code_of(contents(script)), hook, events[script]):
                 piped = "|" in hook.command or re.search(r"\w=", hook.command)  # The command may supply the variable.
@@ -73,8 +79,12 @@ class Programs:
             yield Finding("error", "mcp-command-has-args", message, fix, str(self.item.path), server.line)
             return
         launch = commands.launch_of([self.rooted(word) for word in (server.command, *server.args)])
-        yield from self.missing(launch, "mcp", server.line, f'The server "{server.name}" fails to start.')
+        loss = f'The server "{server.name}" fails to start.'
+        if launch.script and launch.script != launch.program and launch.script.startswith("~"):
+            yield self.not_expanded(server.line, loss)
+        yield from self.missing(launch, "mcp", server.line, loss)
         if script := self.find(launch.script):
+            yield from syntax_error(script, loss)
             text = code_of(contents(script))
             for pattern, code, message, fix in SERVER_SLIPS:
                 if match := re.search(pattern, text):
@@ -83,7 +93,13 @@ class Programs:
     def launches(self, hook: Hook) -> list[Launch]:
         if hook.args is None:
             return list(commands.launches_in(self.rooted(hook.command)))
-        return [commands.launch_of([self.rooted(word) for word in (hook.command, *hook.args)])]
+        words = [self.rooted(word) if "${" in word else word for word in (hook.command, *hook.args)]
+        return [commands.launch_of(words)]
+
+    def not_expanded(self, line: int, loss: str) -> Finding:
+        message = f"No shell reads `args`, so the ~ or $NAME in the script's path stays as it is. {loss}"
+        fix = "Write the whole path, or one that starts from the project. In a hook, ${CLAUDE_PROJECT_DIR} works."
+        return Finding("error", "path-not-expanded", message, fix, str(self.item.path), line)
 
     def missing(self, launch: Launch, kind: str, line: int, loss: str) -> Iterator[Finding]:
         file, owner, program, script = str(self.item.path), self.item.owner, launch.program, launch.script
@@ -130,6 +146,16 @@ class Programs:
             return None
         self.scripts.add(path)
         return path
+
+
+def syntax_error(script: Path, loss: str) -> Iterator[Finding]:
+    """Only a warning, since the script may be meant for a newer Python than ours."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(contents(script) if script.suffix == ".py" else "")
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        message, line = f"This Python cannot parse the script. {loss}", getattr(error, "lineno", None) or 1
+        yield Finding("warning", "script-syntax", message, "Run it by hand to see the error.", str(script), line)
 
 
 def loss_of(hook: Hook, launch: Launch) -> str:

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from shelf.agent import matchers
 from shelf.agent.frontmatter import Document
 from shelf.agent.hook_config import TOOL_EVENTS, Hook
-from shelf.agent.json_file import read_json
+from shelf.agent.json_file import JsonFile, read_json
+from shelf.agent.permissions import rules_in
 from shelf.agent.server_config import ServerConfig
 from shelf.agent.subagent_files import Subagent
 from shelf.check.items import Item, Owner
@@ -48,6 +49,13 @@ class References:
                 message = "This hook's matcher names no tool that Claude Code is known to have, so it may never fire."
                 fix = "Use the tool's whole name, such as Bash or mcp__SERVER__TOOL."
                 yield Finding("warning", "hook-matcher-unknown", message, fix, hook.file, hook.line)
+
+    def from_rules(self, item: Item, settings: JsonFile) -> Iterator[Finding]:
+        for kind, rules in rules_in(settings).items():
+            for number, rule in enumerate(rules):
+                if server := SERVER.match(rule):
+                    line = settings.line(("permissions", kind, number))
+                    yield from self.to_server(item, server[1], line, "The rule guards nothing.")
 
     def to_server(self, item: Item, name: str, line: int, effect: str) -> Iterator[Finding]:
         if not item.owner or FROM_ELSEWHERE.fullmatch(name):

@@ -7,7 +7,7 @@ from pathlib import Path
 from shelf.agent.frontmatter import Document
 from shelf.agent.hook_config import Hook, hooks_in, read_hooks
 from shelf.agent.json_file import JsonFile, read_json
-from shelf.agent.permissions import check_rules
+from shelf.agent.rule_faults import check_rules
 from shelf.agent.server_config import servers_in
 from shelf.agent.subagent_files import Subagent, name_clash, read_subagent
 from shelf.check.items import Item, Owner
@@ -31,7 +31,9 @@ class Wiring:
             hooks, findings = read_hooks(item.path)
             yield from findings
             yield from self.in_hooks(item, hooks)
-            yield from check_rules(read_json(item.path, utf16=True))
+            settings = read_json(item.path, utf16=True)
+            yield from check_rules(settings)
+            yield from self.references.from_rules(item, settings)
         elif item.kind == "server file":
             yield from self.in_servers(item, read_json(item.path))
         elif item.kind == "manifest":

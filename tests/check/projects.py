@@ -40,7 +40,26 @@ def skill(body):
     return {".claude/skills/tidy/SKILL.md": SKILL + body}
 
 
+def deny(rule):
+    """Line 4 is the rule."""
+    return {SETTINGS: {"permissions": {"deny": [rule]}}}
+
+
 FAULTS = [
+    *(("error rule-malformed .claude/settings.json:4", deny(rule)) for rule in ("Read(.env", "Read (.env)", ".env")),
+    *(("error rule-no-tool .claude/settings.json:4", deny(rule)) for rule in ("read(a)", "set_flag", "Edit|Write")),
+    ("error rule-no-tool .claude/settings.json:4", deny("mcp__s__.*") | server(command="python")),
+    *(("error rule-path .claude/settings.json:4", deny(rule)) for rule in ('Read(".env")', "Read(.env, .env.local)")),
+    ("warning server-not-configured .claude/settings.json:4", deny("mcp__flag__set") | server(command="python")),
+    ("error rule-misplaced .claude/settings.json:2", {SETTINGS: {"permission": {"deny": ["Bash"]}}}),
+    ("error rule-misplaced .claude/settings.json:3", {SETTINGS: {"permissions": {"denied": ["Bash"]}}}),
+    ("error hook-exit-1 g.py:4", script(READ + 'why = "No."\nsys.exit(why)\n')),
+    ("warning script-syntax g.py:3", script(READ + "if event\n    sys.exit(2)\n")),
+    ("warning script-syntax s.py:1", server(command="python", args=["s.py"]) | {"s.py": "def f(:\n"}),
+    ("error hook-field-misspelt .claude/settings.json:10", hook(command="python", arguments=["g.py"])),
+    ("error mcp-field-misspelt .mcp.json:5", server(command="python", environment={"A": "b"})),
+    ("error path-not-expanded .claude/settings.json:9", hook(command="python", args=["$CLAUDE_PROJECT_DIR/g.py"])),
+    ("error path-not-expanded .mcp.json:3", server(command="python", args=["~/s.py"])),
     ("error rule-never-consulted .claude/settings.json:5", {SETTINGS: {"permissions": {"deny": ["Bash", "Write(a)"]}}}),
     ("error rule-never-consulted .claude/settings.json:4", {SETTINGS: {"permissions": {"ask": ["Grep(.env)"]}}}),
     ("error json-syntax .mcp.json:2", {SERVERS: '{\n// ours\n"mcpServers": {}}'}),
@@ -164,6 +183,13 @@ FAULTS = [
 ]
 
 SOUND = {
+    "rules of every kind": server(command="python")
+    | {
+        SETTINGS: {
+            "permissions": {"ask": ["mcp__s", "mcp__*", "Bash(a, ./b)", "Read(//etc/a)", "Read(a, b.txt)", "New"]}
+        }
+    },
+    "an exit code in a variable": script(READ + "code = 2 if event else 0\nsys.exit(code)\n"),
     "a needless rule beside one that works": {SETTINGS: {"permissions": {"deny": ["Write(a)", "Edit(a)", "Grep"]}}},
     "a byte order mark": {SERVERS: "\ufeff" + json.dumps(server(command="python")[SERVERS])},
     "a remote server": server(type="http", url="http://127.0.0.1:9/mcp", headers={"Authorization": "Bearer ${PATH}"}),

@@ -62,7 +62,7 @@ def test_what_the_checker_sees_in_the_clinic(tmp_path):
 
 
 def test_the_manual_lists_every_code():
-    readers = "json_file server_config hook_config matchers subagent_files frontmatter skillcheck skillbody"
+    readers = "json_file server_config hook_config matchers subagent_files frontmatter skillcheck skillbody rule_faults"
     paths = [*(PACKAGE / "check").glob("*.py"), *(PACKAGE / f"agent/{name}.py" for name in readers.split())]
     source = "".join(path.read_text("utf-8") for path in paths)
     codes = set(

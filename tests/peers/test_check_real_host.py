@@ -77,3 +77,16 @@ def test_a_fault_costs_the_same_hooks(event, groups, other, tmp_path):
     ours, findings = read_hooks(*settings_files(project))
     assert findings
     assert {f"touch {path.name}" for path in project.glob("*.ran")} == {hook.command for hook in ours}
+
+
+def test_no_shell_expands_args_and_a_misspelt_field_is_ignored(tmp_path):
+    def echo(name):
+        return {"command": "sh", "args": ["-c", f'echo "$A" "$@" > {name}', "sh", "~/a", "$CLAUDE_PROJECT_DIR/a"]}
+
+    misspelt = {"command": "touch", "arguments": ["misspelt"]}
+    handlers = [{"type": "command", **handler} for handler in (echo("hook"), misspelt)]
+    servers = {"s": echo("server") | {"environment": {"A": "set"}}, "t": misspelt}
+    files = {SETTINGS: {"hooks": {"Stop": [{"hooks": handlers}]}}, SERVERS: {"mcpServers": servers}}
+    real_host.run(write_project(tmp_path, files))
+    assert {(tmp_path / name).read_text() for name in ("hook", "server")} == {" ~/a $CLAUDE_PROJECT_DIR/a\n"}
+    assert not (tmp_path / "misspelt").exists()
