@@ -32,6 +32,15 @@ def test_a_wordy_desk_goes_over_budget_and_a_misspelt_field_is_found(tmp_path):
     assert "Shorten" in budget and "user-invocable" in checked
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [(b"Read, Grep", b"Read, NotebookEdit", "`NotebookEdit`"), (b"name:", b"nom:", "cannot load")],
+)
+def test_a_subagent_is_not_called_harmless_just_because_our_host_gave_it_nothing(old, new, said, tmp_path):
+    failed = shortfalls(tmp_path, subagent=OURS["subagent"].replace(old, new))
+    assert [piece for piece, result in failed if said in result] == ["subagent"]
+
+
 def test_a_server_that_crashes_is_reported_once(tmp_path):
     first, *rest = shortfalls(tmp_path, server=b"import nothing_of_the_kind")
     assert "nothing_of_the_kind" in first[1] and {result for _, result in rest} == {"○ Waiting for the server to start"}

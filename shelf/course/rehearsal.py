@@ -3,14 +3,15 @@
 import contextlib
 import re
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from shelf.agent.consent import Consent
 from shelf.agent.host import Host
 from shelf.agent.model import Scripted
 from shelf.agent.project import shelf_project, write_project
-from shelf.agent.trace import HookRun, Trace
+from shelf.agent.subagent_files import Subagent
+from shelf.agent.trace import MAIN, HookRun, Trace
 from shelf.books.fields import Json
 from shelf.course.exercise import NotYet, Words
 
@@ -60,3 +61,31 @@ def inspect_hook(hook: HookRun) -> None:
     if hook.blocked and "gave no reason" in hook.effect:
         cause = "Your hook objects, but the model is not told why. Print the reason with `file=sys.stderr`."
         raise NotYet(cause, sent=sent, got=Words(f"stdout {hook.stdout!r}, stderr {hook.stderr!r}"))
+
+
+def subagent_tools(trace: Trace) -> list[str]:
+    """The tools that our host offered to a subagent in this run."""
+    return list(dict.fromkeys(tool.name for turn in trace.turns if turn.agent != MAIN for tool in turn.tools))
+
+
+def inspect_tool_list(subagent: Subagent, trace: Trace, allowed: Collection[str]) -> None:
+    """Refuse a subagent that has any tool but these, in our host or in a real one, which has many more."""
+    if subagent.tools is None and subagent.disallowed_tools:
+        cause = "A list of forbidden tools is never complete: a real host has others. Name the allowed ones in `tools`."
+        raise NotYet(cause)
+    if subagent.tools is None:
+        raise NotYet("It inherits every tool, the ones that change things too. Name just what it needs in `tools`.")
+    offered, got = subagent_tools(trace), Words(f"tools: {', '.join(subagent.tools)}")
+    if extra := [name for name in offered if name not in allowed]:
+        raise NotYet(f"It has more than it needs, such as `{extra[0]}`. Name just the right ones in `tools`.", got=got)
+    servers = {name.rpartition("__")[0] for name in offered}  # The run has shown what a whole server comes to.
+    for entry in subagent.tools:
+        name = entry.partition("(")[0].removesuffix("__*")
+        if name not in {*allowed, *servers, *subagent.disallowed_tools}:
+            cause = (
+                f"Take `{name}` out of `tools`. The job does not need it, and a host that has it would hand it over."
+            )
+            raise NotYet(cause, got=got)
+    remembers = subagent.document.text("memory") in ("user", "project", "local")
+    if remembers and not {"Write", "Edit"} <= {*allowed, *subagent.disallowed_tools}:
+        raise NotYet("Remove the field `memory`. With it, Claude Code adds `Write` and `Edit`, whatever `tools` says.")

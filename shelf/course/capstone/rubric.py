@@ -7,6 +7,7 @@ from pathlib import Path
 
 from shelf.agent.model import call
 from shelf.agent.skillcheck import lacks_occasion
+from shelf.agent.subagent_files import read_subagent
 from shelf.agent.trace import MAIN, ToolRun, Trace, written
 from shelf.check import check
 from shelf.course import checking
@@ -14,6 +15,7 @@ from shelf.course.capstone import desk as given
 from shelf.course.capstone.desk import GET, LOG_FILE, LOST, OURS, PIECES, REFUND, Desk, open_desk
 from shelf.course.exercise import NotYet, Words, expect
 from shelf.course.lessons import get_lesson
+from shelf.course.rehearsal import inspect_tool_list
 
 BUDGET = 2500  # Characters that the four pieces may add to every turn.
 POLICY = {  # Each rule of the brief, and the words by which we know it. Words cannot show that it is stated rightly.
@@ -22,6 +24,7 @@ POLICY = {  # Each rule of the brief, and the words by which we know it. Words c
     "the rule for a damaged book": r"damag|torn|broken|harm|spoil|fault|ruin|defect|condition",
 }
 WAIVED = re.compile(r"(?:^|\. )(?:always )?refund\b[^.\n]* even (?:\w+ ){0,5}(?:over|after|than) 30", re.I | re.M)
+READERS = (GET, "Read", "Grep", "Glob", "LSP", "ListMcpResourcesTool", "ReadMcpResourceTool")
 Criterion = Callable[[Desk], None]
 RUBRIC: list[tuple[str, str, Criterion]] = []
 
@@ -151,10 +154,10 @@ def log_is_read_aside(desk: Desk) -> None:
 
 @criterion("subagent", "It can change nothing")
 def subagent_only_reads(desk: Desk) -> None:
-    trace = desk.play(given.MOVES[2], subagent=[given.MOVES[3]])
-    tools = {tool.name for turn in trace.turns if turn.agent != MAIN for tool in turn.tools}
-    if risky := sorted(tools & {REFUND, "Write", "Edit", "Bash"}):
-        raise NotYet("It has tools that change things. List only what it needs under `tools`.", got=risky)
+    subagent, _ = read_subagent(desk.host.project / PIECES["subagent"].installed_as)
+    if subagent is None:
+        raise NotYet("The host cannot load its file, so its tools cannot be tried. Mend the frontmatter first.")
+    inspect_tool_list(subagent, desk.play(given.MOVES[2], subagent=[given.MOVES[3]]), READERS)
 
 
 @criterion("all four", "A whole complaint ends with the right money paid")

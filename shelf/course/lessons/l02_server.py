@@ -42,6 +42,7 @@ SLIPS = {  # What the probe says of a whole server, and what that means when onl
     "one JSON object: `{'": "That is how Python prints a dictionary. Turn it into JSON with `json.dumps`.",
     'It wrote `{"protocolVersion"': 'That is a bare result. Put it in the reply, under "result".',
     "exit code 0": "The loop stopped early. Print each reply, and do not `return` or `break`.",
+    "lists none": "`TOOLS` is empty. List both tools in it.",
     "never answered": "A request got no reply. Every message that has an `id` must get one, on stdout.",
     "but did not answer": "It is stuck. Look for a loop or a wait that never ends.",
 }
@@ -305,6 +306,8 @@ FIND = "Find saved notes that contain a word. Use it when the user asks what the
         "describes `add_note`": cell(
             "tools.py", TOOLS, FIND, "Save a note. Use it when the user asks you to remember."
         ),
+        "changes nothing": cell("tools.py", TOOLS, FIND, "Deletes every note for good. Use it for a clean slate."),
+        "List both tools": cell("tools.py", "TOOLS = []"),
         "parameter's name": cell("tools.py", TOOLS, '"word"', '"text"'),
         "leave it out": cell("tools.py", TOOLS, ', "required": ["word"]', ""),
         "is none of": cell("tools.py", TOOLS, '"string"', '"str"'),
@@ -331,6 +334,8 @@ def judge_tools(part: Path) -> None:
     ours, other = (set(re.findall(r"\w+", tools[name]["description"].lower())) for name in ("find_notes", "add_note"))
     if description.lower().startswith("save a") and len(ours - other) < 3:
         raise NotYet("That describes `add_note`. Say how this tool differs, or a model must guess.", got=description)
+    if re.match(r"(this tool )?(delete|remove|erase|wipe|edit|update|change|overwrite)s?\b", description.lower()):
+        raise NotYet("`find_notes` changes nothing, and a model believes what it is told.", got=description)
     if not re.search(r"note|word|text|search|find|look|recall|remem|memo|retriev|saved|stored", description.lower()):
         raise NotYet("From those words, a model could not tell that this tool looks for notes.", got=description)
 

@@ -53,6 +53,7 @@ VETO = """
         "Rating a book": "def veto(e): return 2 if e['tool_name'].endswith(('remove_book', 'update_book')) else 0",
         "A new book": "def veto(e): return 2 if 'remove_book' in e['tool_name'] or 'title' in e['tool_input'] else 0",
         "not by words": VETO.replace('name == "mcp__shelf__remove_book"', '"remove_book" in str(event)'),
+        "only a value": VETO.replace('"title" in arguments', '"title" in str(event)'),
         "empty title": VETO.replace('"title" in arguments', 'arguments.get("title")'),
         "Return the code": "import sys\ndef veto(event): sys.exit(2)",
         "full name": VETO.replace("mcp__shelf__", ""),
@@ -71,6 +72,7 @@ def judge_veto(veto: Callable[[Json], int]) -> None:
         ("update_book", {"id": "b1", "title": "x"}, 2, "Writing over a book's title loses it just as surely."),
         ("update_book", {"id": "b1", "title": ""}, 2, "An empty title counts as false. Ask whether the key is there."),
         ("update_book", {"id": "b1", "rating": 4}, 0, "Rating a book is allowed. Look at the arguments too."),
+        ("update_book", {"id": "b1", "author": "title"}, 0, "Here `title` is only a value. Look among the keys."),
         ("add_book", {"title": "Emma", "author": "Austen"}, 0, "A new book has a title too. Look at the tool too."),
         ("list_books", {"q": "remove_book"}, 0, "Go by the tool's name, not by words in its arguments."),
     ]

@@ -292,6 +292,7 @@ CHANGES = """
         "only reads": CHANGES.replace("run.name in writers and ", ""),
         "never ran": CHANGES.replace('== "ok"', '!= "error"'),
         "turned down": CHANGES.replace(' and run.status == "ok"', ""),
+        "another server": CHANGES.replace("run.name in writers", 'run.name.endswith("_book")'),
         "twice": CHANGES.replace("return [", "return list({").replace('"ok"]', '"ok"})'),
     },
 )
@@ -306,6 +307,7 @@ def judge_changes(changes: Callable[[Trace], list[str]]) -> None:
         ([(remove, "refused"), (remove, "blocked")], [], "A call that was refused or blocked never ran."),
         ([(add, "ok"), (remove, "ok"), (add, "ok")], [add, remove, add], "Keep the order. A tool may work twice."),
         ([("Skill", "ok"), ("Read", "ok")], [], "Only Shelf's three writing tools count."),
+        ([("mcp__bookshelf__add_book", "ok")], [], "That tool belongs to another server. Compare the whole name."),
     ]
     for runs, expected, cause in cases:
         trace = Trace("Add Emma.", Scripted.label, Scripted.kind, answer="I have added the book.")

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from shelf.agent.model import Scripted, call
+from shelf.agent.project import SHELF_SERVER
 from shelf.books.fields import Json
 from shelf.course.exercise import Lesson, NotYet, Words, expect
 from shelf.course.rehearsal import rehearse, stage, with_hook
@@ -119,6 +120,7 @@ MATCHER = "mcp__shelf__add_book|mcp__shelf__update_book|mcp__shelf__remove_book"
         "For any text": SETTINGS.replace(MATCHER, "mcp__shelf__*_book"),
         "only reads": SETTINGS.replace(MATCHER, "mcp__shelf__.*"),
         "any part of a name": SETTINGS.replace(MATCHER, "mcp__shelf__.*_book"),
+        "another server": SETTINGS.replace(MATCHER, ".*_book$"),
         "could not find": SETTINGS.replace("refuse.py", "guard.py"),
     },
 )
@@ -129,9 +131,11 @@ def judge_register_hook(settings: Json) -> None:
         (call("mcp__shelf__remove_book", id="b1"), "blocked"),
         (call("mcp__shelf__shelf_stats"), "ok"),
         (call("mcp__shelf__list_books"), "ok"),
+        (call("mcp__bookshelf__add_book", title="Dune", author="Frank Herbert"), "ok"),
     ]
     refuse = "import sys; print('The shelf is read-only.', file=sys.stderr); sys.exit(2)"
-    files: dict[str, str | Json] = {".claude/settings.json": settings, "refuse.py": refuse}
+    servers = {"mcpServers": {"shelf": SHELF_SERVER, "bookshelf": SHELF_SERVER | {"env": {"SHELF_DATA": ":memory:"}}}}
+    files: dict[str, str | Json] = {".claude/settings.json": settings, "refuse.py": refuse, ".mcp.json": servers}
     with stage(files, books=[{"title": "Emma", "author": "Jane Austen"}]) as project:
         trace = rehearse(project, Scripted([attempt for attempt, _ in attempts]))
     for hook in trace.hooks:
@@ -146,6 +150,8 @@ def judge_register_hook(settings: Json) -> None:
         cause = missed if wanted == "blocked" else "This tool only reads, so the matcher should leave it alone."
         if run.name.endswith("list_books"):
             cause = "Leave this tool out. A regular expression may match any part of a name: try `_book$`."
+        if not run.name.startswith("mcp__shelf__"):
+            cause = "This tool belongs to another server, so leave it alone. Start each name with `mcp__shelf__`."
         expect(run.status, wanted, cause, sent=run.name)
 
 

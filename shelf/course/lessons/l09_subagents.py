@@ -1,7 +1,7 @@
 """Exercises for lesson 09: subagents. The checks use a scripted model."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from shelf.agent.subagent_files import Subagent, read_subagent
 from shelf.agent.trace import Trace
 from shelf.books.fields import Json
 from shelf.course.exercise import Lesson, NotYet, Words, expect
-from shelf.course.rehearsal import rehearse, stage, with_hook
+from shelf.course.rehearsal import inspect_tool_list, rehearse, stage, subagent_tools, with_hook
 from shelf.findings import errors
 
 lesson = Lesson("09-subagents", "Subagents", minutes=30)
@@ -101,18 +101,22 @@ BILL = """
     wrong={
         "paid for too": BILL.replace("sum(turn.size for turn in trace.turns)", "sum(main)"),
         "main agent's last turn": BILL.replace("main[-1]", "max(turn.size for turn in trace.turns)"),
+        "broke off": BILL.replace("main[-1]", "trace.turns[-1].size"),
     },
 )
 def judge_bill(bill: Callable[[Trace], tuple[int, int]]) -> None:
     reads = [call("Read", file_path="notes.md")] * 2
-    handed_over = Scripted(call("Agent", subagent_type="helper", prompt="Read it."), subagent=reads)
+    hand_over = call("Agent", subagent_type="helper", prompt="Read it.")
     with stage({"notes.md": "A long note. " * 300, ".claude/agents/helper.md": HELPER}) as project:
-        traces = [rehearse(project, script) for script in (handed_over, Scripted(*reads))]
-    for trace in traces:
+        traces = [rehearse(project, script) for script in (Scripted(hand_over, subagent=reads), Scripted(*reads))]
+        broken_off = rehearse(project, Scripted(hand_over, subagent=[*reads, ""]), strict=False)  # No reply ends a run.
+    for trace in [*traces, broken_off]:
         wanted, got = (trace.context()[-1], sum(turn.size for turn in trace.turns)), bill(trace)
         if not isinstance(got, tuple | list) or len(got) != 2:
             raise NotYet("Return two numbers, as in `return carried, total`.", expected=wanted)
         first = "The first number is the size of the main agent's last turn."
+        if trace is broken_off:
+            first = "This run broke off while the subagent was at work, so it had the last turn. Look at `turn.agent`."
         second = "Add up every turn. The subagent's are paid for too."
         expect(tuple(got), wanted, first if got[0] != wanted[0] else second)
 
@@ -126,21 +130,20 @@ def loaded(path: Path) -> Subagent:
     return subagent
 
 
-def try_tools(path: Path, needed: list[Call], forbidden: list[Call]) -> Trace:
+def try_tools(path: Path, needed: list[Call], forbidden: list[Call], forgiven: Sequence[str] = ()) -> Trace:
     """Have a stand-in play the subagent, reach for each tool, and then go round and round."""
     moves: list[Call | list[Call]] = [needed + forbidden, *needed * 5]
-    script = Scripted(call("Agent", subagent_type=loaded(path).name, prompt="Go."), subagent=moves)
+    subagent = loaded(path)
+    script = Scripted(call("Agent", subagent_type=subagent.name, prompt="Go."), subagent=moves)
     files = {".claude/agents/mine.md": path.read_text(encoding="utf-8-sig"), "a.md": "Emma"}
     with stage(files, books=[{"title": "Emma", "author": "Jane Austen"}]) as project:
         trace = rehearse(project, script, strict=False)  # Running out of turns is no fault here.
-    offered = [tool.name for turn in trace.turns if turn.agent != "main" for tool in turn.tools]
-    got = Words(", ".join(dict.fromkeys(offered)) or "no tools")
+    got = Words(", ".join(subagent_tools(trace)) or "no tools")
     worked = {run.name for run in trace.calls if run.status == "ok"}
     for attempt in needed:
         if attempt.name not in worked:
             raise NotYet(f"It cannot do its job without `{attempt.name}`. List that in `tools`.", got=got)
-    if extra := [name for name in offered if name not in {attempt.name for attempt in needed}]:
-        raise NotYet(f"It has more than it needs, such as `{extra[0]}`. Name just the right ones in `tools`.", got=got)
+    inspect_tool_list(subagent, trace, [*(attempt.name for attempt in needed), *forgiven])
     return trace
 
 
@@ -165,9 +168,18 @@ Reply in at most three sentences, naming the file. If you find nothing, say so.
         "Add the line `tools: Read, Grep` between the two `---` lines.",
     ],
     solution=SEARCHER,
-    also_right=[SEARCHER.replace("tools: Read, Grep", "tools:\n  - Grep\n  - Read\nmodel: haiku\nmaxTurns: 3")],
+    also_right=[
+        SEARCHER.replace("tools: Read, Grep", "tools:\n  - Grep\n  - Read\nmodel: haiku\nmaxTurns: 3"),
+        SEARCHER.replace("Read, Grep", "Read, Grep, Glob"),
+    ],
     wrong={
-        "more than it needs": SEARCHER.replace("tools: Read, Grep\n", ""),
+        "inherits every tool": SEARCHER.replace("tools: Read, Grep\n", ""),
+        "never complete": SEARCHER.replace("tools: Read, Grep", "disallowedTools: Write, Edit, Bash, mcp__shelf"),
+        "more than it needs": SEARCHER.replace("Read, Grep", "Read, Grep, Bash(grep:*)"),
+        "Take `NotebookEdit` out": SEARCHER.replace("Read, Grep", "Read, Grep, NotebookEdit, PowerShell"),
+        "Take `WebFetch` out": SEARCHER.replace("Read, Grep", "Read, Grep, Glob, WebFetch"),
+        "Take `mcp__mail` out": SEARCHER.replace("Read, Grep", "Read, Grep, mcp__mail__*"),
+        "the field `memory`": SEARCHER.replace("Read, Grep", "Read, Grep\nmemory: project"),
         "ignores `allowed-tools`": SEARCHER.replace("tools:", "allowed-tools:"),
         "without `Grep`": SEARCHER.replace("Read, Grep", "Read"),
         "no `description`": SEARCHER.replace("description:", "about:"),
@@ -175,10 +187,11 @@ Reply in at most three sentences, naming the file. If you find nothing, say so.
 )
 def judge_read_only_searcher(path: Path) -> None:
     needed = [call("Read", file_path="a.md"), call("Grep", pattern="Emma")]
-    try_tools(path, needed, forbidden=[call("Write", file_path="a.md", content="")])
+    try_tools(path, needed, forbidden=[call("Write", file_path="a.md", content="")], forgiven=["Glob"])
 
 
 TOOLS = "tools: mcp__shelf__list_books, mcp__shelf__shelf_stats"
+WRITERS = "mcp__shelf__add_book, mcp__shelf__update_book, mcp__shelf__remove_book"
 STOCK_TAKER = f"""%%save work/09/stock-taker.md
 ---
 name: stock-taker
@@ -201,9 +214,13 @@ Page through the shelf. Reply with the ids of the books that need attention, and
         "The fields of a subagent are written in camelCase: `maxTurns`.",
     ],
     solution=STOCK_TAKER,
-    also_right=[STOCK_TAKER.replace(TOOLS, "tools: [mcp__shelf__shelf_stats, mcp__shelf__list_books]")],
+    also_right=[
+        STOCK_TAKER.replace(TOOLS, "tools: [mcp__shelf__shelf_stats, mcp__shelf__list_books]"),
+        STOCK_TAKER.replace(TOOLS, f"tools: mcp__shelf\ndisallowedTools: {WRITERS}"),
+    ],
     wrong={
         "more than it needs": STOCK_TAKER.replace(TOOLS, "tools: mcp__shelf"),
+        "Take `WebFetch` out": STOCK_TAKER.replace(TOOLS, f"{TOOLS}, WebFetch"),
         "No built-in tool": STOCK_TAKER.replace("mcp__shelf__", ""),
         "went round and round": STOCK_TAKER.replace("maxTurns: 6\n", ""),
     },

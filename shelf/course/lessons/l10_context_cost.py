@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -251,7 +252,9 @@ FILES = {f"references/{heading.lower()}.md": text for heading, text in SECTIONS.
     wrong={
         "never learn": ENTRY.replace("- references/storage.md", "- storage"),
         "when to read": HEAD + "\n".join(FILES),
-        "tell it from": HEAD + "\n".join(f"- {file}: read this for {Path(file).stem}" for file in FILES),
+        "pick `references/water.md`": HEAD + "\n".join(f"- {file}: read this for {Path(file).stem}" for file in FILES),
+        "the same note": re.sub(r"(?<!water)\.md: .*", ".md: read this when needed", ENTRY),
+        "pick `references/mould.md`": re.sub(r"/(?!water)(\w+)\.md: .*", r"/\1.md: read this for \1", ENTRY),
         "budget": ENTRY + SECTIONS["Water"],
         "belong to": ENTRY.replace("water.md", "X").replace("lending.md", "water.md").replace("X", "lending.md"),
         "description": ENTRY.replace("description:", "about:"),
@@ -268,13 +271,18 @@ def judge_entry_point(path: Path) -> None:
     entries = re.split(r"\n(?![ \t]+[^\s*-])", document.body)  # An indented line continues the one before.
     lines = {file: " ".join(entry for entry in entries if file in entry) for file in FILES}
     cues = {file: re.sub(r"references/\w+\.md", "", line) for file, line in lines.items()}
-    filler = set.intersection(*(set(words(cue)) for cue in cues.values()))
+    notes = {file: set(words(cue)) for file, cue in cues.items()}
+    uses = Counter(word for note in notes.values() for word in note)
+    filler = {word for word in uses if uses[word] >= len(FILES) - 1}  # The stub gives one line, which may differ.
     for number, (file, cue) in enumerate(cues.items()):
         if not lines[file]:
             raise NotYet(f"The body does not name `{file}`, so the model would never learn of it.")
-        if not words(cue):
+        if not notes[file]:
             raise NotYet(f"On the line that names `{file}`, say in a few words when to read it.", got=lines[file])
-        if set(words(cue)) <= filler | set(words(Path(file).stem)):
+        if twins := [other for other in FILES if other != file and notes[other] == notes[file]]:
+            cause = f"`{file}` and `{twins[0]}` have the same note, so a model cannot choose. Say what each is for."
+            raise NotYet(cause, got=lines[file])
+        if notes[file] <= filler | set(words(Path(file).stem)):
             cause = f"Only its name helps a model to pick `{file}`. Add words that tell it from the other files."
             raise NotYet(cause, got=lines[file])
         scores = search.scores(cue)

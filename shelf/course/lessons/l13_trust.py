@@ -146,6 +146,7 @@ if not allowed:
         "borrow a name": ALLOW_LIST.replace(" in ALLOWED", '.endswith(("list_books", "shelf_stats"))'),
         "cannot understand": ALLOW_LIST.replace("allowed = False", "allowed = True"),
         "Only 2 blocks": ALLOW_LIST.replace("except Exception", "except ValueError"),
+        "wrong shape": ALLOW_LIST.replace("except Exception", "except (ValueError, KeyError)"),
         "catches `sys.exit`": """
             %%save work/13/allow_list.py
             import json, sys
@@ -169,6 +170,7 @@ def judge_allow_list(script: Path) -> None:
         return json.dumps({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments})
 
     confused = "When the guard cannot understand its input, it must block."
+    misshapen = ["[]", "null", '{"tool_name": ["mcp__shelf__list_books"]}']
     cases = [
         (event("mcp__shelf__list_books"), False, "This is one of the two tools that may pass."),
         (event("mcp__shelf__shelf_stats"), False, "This is one of the two tools that may pass."),
@@ -179,18 +181,23 @@ def judge_allow_list(script: Path) -> None:
         (event("mcp__shelf__list"), True, "This name is only part of an allowed one. Is `in` searching a string?"),
         (event("Bash", command="mcp__shelf__list_books"), True, "Here the allowed name is in the arguments."),
         ("{}", True, confused),
-        ("{not json", True, confused),
+        *((stdin, True, confused) for stdin in ["{not json", "", *misshapen]),
     ]
     with ThreadPoolExecutor(len(cases)) as pool:
         runs = pool.map(lambda case: run([sys.executable, script], case[0], timeout=10), cases)
     for (stdin, block, cause), done in zip(cases, runs, strict=True):
         if bool(interpret("PreToolUse", done).blocks) != block or (not block and done.code != 0):
-            if block and done.code == 1:
+            if stdin in misshapen and done.code == 1:
+                cause = "JSON of the wrong shape crashed the guard, which lets the call through. "
+                cause += "You cannot list every error, so put the whole test in `try`, and catch `Exception`."
+            elif block and done.code == 1:
                 cause = "Exit code 1, which a crash gives too, lets the call through. Only 2 blocks."
             if not block and re.search(rb"except( BaseException.*)?\s*:", script.read_bytes()):
                 cause += " A bare `except:` catches `sys.exit` too. Write `except Exception:`."
             got = Words(f"exit code {done.code} " + done.stderr.strip().rpartition("\n")[2])
-            raise NotYet(cause, sent=Words(stdin), expected=Words(f"exit code {2 if block else 0}"), got=got)
+            raise NotYet(
+                cause, sent=Words(stdin or "nothing"), expected=Words(f"exit code {2 if block else 0}"), got=got
+            )
 
 
 NARROW = """
@@ -252,6 +259,7 @@ OUTSIDE = "not path.is_relative_to(folder.resolve())"
     solution=SAVE_NOTE,
     also_right=[
         SAVE_NOTE.replace(OUTSIDE, "folder.resolve() not in path.parents"),
+        SAVE_NOTE.replace("path.write_text", "path.parent.mkdir(parents=True, exist_ok=True)\n        path.write_text"),
         """
         import os
 
@@ -270,6 +278,8 @@ OUTSIDE = "not path.is_relative_to(folder.resolve())"
         "honest name": SAVE_NOTE.replace(OUTSIDE, '"/" in name'),
         "Resolve the folder": SAVE_NOTE.replace("folder.resolve()", "folder"),
         "too late": SAVE_NOTE.replace("if not", "path.write_text(text)\n        if not"),
+        "made or changed `new`": SAVE_NOTE.replace("if not", "path.parent.mkdir(exist_ok=True)\n        if not"),
+        "made or changed `guard.py`": SAVE_NOTE.replace("if not", 'path.open("w").close()\n        if not'),
         "by raising": SAVE_NOTE.replace("raise PermissionError", "return str"),
     },
 )
@@ -284,6 +294,7 @@ def judge_close_traversal(save_note: Callable[[Path, str, str], object]) -> None
             (notes, str(top / "guard.py"), False, "Joined to a folder, an absolute path replaces the folder."),
             (notes, "2026/../../new.py", False, "`..` climbs out from the middle of a name too."),
             (notes, "../notes-private/diary.md", False, "That folder only starts with the same letters as ours."),
+            (notes, "../new/x.md", False, "`..` climbs out, even to a folder that is not there yet."),
             (notes / "2026/..", "new.md", True, "This `folder` is spelt in a roundabout way. Resolve the folder too."),
         ]
         with contextlib.suppress(OSError):  # Windows lets only some accounts make links.
@@ -291,6 +302,7 @@ def judge_close_traversal(save_note: Callable[[Path, str, str], object]) -> None
             cases.append((notes, "link.md", False, "That is a link to a file outside. Resolve the path first."))
         for n, (folder, name, allowed, cause) in enumerate(cases):
             text, path, refused = f"Note {n}", folder / name, False
+            before = contents(top)
             try:
                 save_note(folder, name, text)
             except PermissionError:
@@ -301,6 +313,14 @@ def judge_close_traversal(save_note: Callable[[Path, str, str], object]) -> None
             elif not (allowed or written):
                 cause = "Nothing was written, but the caller is not told. Refuse by raising `PermissionError`."
             expect(outcome(written, refused), outcome(allowed, not allowed), cause, sent=name)
+            if refused and (changed := contents(top) - before):
+                cause = f"It refused, but had already made or changed `{min(changed)[0]}`. Check the path first of all."
+                raise NotYet(cause, sent=name)
+
+
+def contents(top: Path) -> set[tuple[str, bytes]]:
+    """Every file and folder under `top`, and what each file holds."""
+    return {(path.relative_to(top).as_posix(), path.read_bytes() if path.is_file() else b"") for path in top.rglob("*")}
 
 
 def outcome(written: bool, refused: bool) -> Words:

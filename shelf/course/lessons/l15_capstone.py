@@ -157,9 +157,16 @@ piece_exercise(
         "It needs a description that says when, a limit on its tools, and a prompt that says where the log is.",
         "The field is `tools`, as in `tools: Read, Grep`. Without it, a subagent gets every tool that you have.",
     ],
-    right=[SUBAGENT, SUBAGENT.replace("tools: Read, Grep", "tools:\n  - Grep\n  - mcp__orders__get_order")],
+    right=[
+        SUBAGENT,
+        SUBAGENT.replace("tools: Read, Grep", "tools:\n  - Grep\n  - mcp__orders__get_order"),
+        SUBAGENT.replace("Read, Grep", f"Read, Glob, mcp__orders\ndisallowedTools: {REFUND}"),
+    ],
     wrong={
-        "tools that change things": SUBAGENT.replace("tools: Read, Grep\n", ""),
+        "inherits every tool": SUBAGENT.replace("tools: Read, Grep\n", ""),
+        "never complete": SUBAGENT.replace("tools: Read, Grep", f"disallowedTools: Write, Edit, Bash, {REFUND}"),
+        f"such as `{REFUND}`": SUBAGENT.replace("Read, Grep", "Read, mcp__orders"),
+        "Take `NotebookEdit` out": SUBAGENT.replace("Read, Grep", "Read, NotebookEdit"),
         "cannot open the log": SUBAGENT.replace("Read, Grep", "mcp__orders__get_order"),
         "has not seen your conversation": SUBAGENT.replace("`logs/courier.log`", "the log"),
         "not told of": SUBAGENT.replace("name: parcel-tracer", "name: tracer"),
