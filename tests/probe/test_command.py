@@ -1,10 +1,13 @@
 """`shelf probe`, as it is typed."""
 
 import json
+import os
+import shlex
 import sys
 
 import pytest
 
+from shelf.bundled import ROOT
 from shelf.cli import main
 from shelf.wire.http_shelf import HttpShelf
 from shelf.wire.process import run
@@ -24,6 +27,16 @@ def test_exit_codes_and_json(shelf_probe, tmp_path):
     assert report["cost"]["method"] == "estimate" and report["cost"]["tokens"] > report["cost"]["names_only"] > 0
     code, printed = shelf_probe("--json", "--", *write(tmp_path, "# start", "print('hello')"))
     assert (code, list(json.loads(printed)["findings"][0])) == (1, ["severity", "code", "message", "fix"])
+
+
+def test_the_manuals_call_works_as_printed_and_leaves_what_it_says(shelf_probe, tmp_path, monkeypatch):
+    monkeypatch.delenv("SHELF_DATA", raising=False)
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
+    page = (ROOT / "docs" / "probe.md").read_text("utf-8")
+    [line] = [line for line in page.splitlines() if line.startswith("shelf probe --call")]
+    code, printed = shelf_probe(*shlex.split(line, comments=True)[2:])
+    assert code == 0 and "gave a result" in printed
+    assert os.listdir(tmp_path) == ["shelf.db"] and "`shelf.db`" in page
 
 
 def test_a_lone_word_after_the_dashes_is_a_program(tmp_path):

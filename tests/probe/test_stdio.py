@@ -1,8 +1,12 @@
 """Each kind of fault gets its own finding and no other, and a sound server gets none."""
 
 import json
+import os
 import random
+import shutil
 import sys
+import sysconfig
+import venv
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -63,7 +67,10 @@ AT_ONCE = [
     ("locale-encoding", f"sys.{OUT}", "", "**reply})", "**reply}, ensure_ascii=False)"),
     ("missing-module", "# start", "import no_such_module"),
     ("crashed", "# start", 'sys.exit("config.toml is missing")'),
-    ("crashed", "# start", "sys.exit()"),
+    ("crashed", "# start", "sys.exit(3)"),
+    ("crashed", "# start", 'print("config.toml is missing", file=sys.stderr); sys.exit()'),
+    ("crashed", UNKNOWN, "sys.exit()"),
+    ("exits-at-once", "# start", "sys.exit()"),
     ("crashed", IF_ID, 'if message["id"]:'),
     ("crashed", UNKNOWN, "raise KeyError(method)"),
     ("multi-line", "**reply})", "**reply}, indent=2)"),
@@ -87,6 +94,9 @@ AT_ONCE = [
     ("bad-tool", "[TOOL]", "[TOOL, TOOL]"),
     ("bad-tool", "[TOOL]", "[TOOL, None]"),
     ("tools-undeclared", '{"tools": {}}', "{}"),
+    ("no-tools", "[TOOL]", "[]"),
+    ("no-tools", "[TOOL]", "[]", '{"tools": {}}', '{"tools": {}, "prompts": {}}'),
+    ("bad-tool", "[TOOL]", "[None]"),
     ("accepts-anything", UNKNOWN, 'return {"result": {}}'),
     ("no-opening", '"initialize"', '"initialise"'),
     ("no-ping", '"ping"', '"pong"'),
@@ -184,6 +194,39 @@ def test_an_sdk_server_is_sound_until_it_raises_a_plain_exception(tmp_path):
     assert (report.findings, report.revisions) == ([], ["2025-11-25", "2026-07-28"])
     report = probe(write(tmp_path, "raise ToolError", "raise ValueError", source=SDK), calls=calls, timeout=60)
     assert codes(report) == ["hidden-error", "plain-exception"]
+
+
+@pytest.mark.parametrize(
+    ("decorator", "argument", "era", "found"),
+    [
+        ("", "", "both", ["no-tools"]),
+        ("", "", "modern", ["no-tools"]),
+        ('@server.resource("notes://all")', "", "both", []),
+        ('@server.resource("notes://{day}")', "day: str", "modern", []),
+        ("@server.prompt()", "", "legacy", []),
+    ],
+)
+def test_an_sdk_server_with_no_tools_is_sound_if_it_offers_something_else(decorator, argument, era, found, tmp_path):
+    source = f"{SDK.partition('@server')[0]}{decorator}\ndef notes({argument}) -> str: return 'Tea'\nserver.run()"
+    report = probe(write(tmp_path, source=source), era=era, timeout=60)
+    assert "tools" in report.server["capabilities"]
+    assert codes(report) == found and report.finished and report.exit_code == 0
+
+
+def test_an_sdk_server_that_is_never_run(tmp_path):
+    [finding] = probe(write(tmp_path, "server.run()", "server.run", source=SDK), timeout=60).findings
+    assert finding.code == "exits-at-once" and "`server.run()`" in finding.fix
+
+
+@pytest.mark.parametrize(("module", "ours_has_it"), [("mcp", True), ("no_such_module", False), ("nearby", False)])
+def test_a_missing_module_names_the_python_that_path_led_to(module, ours_has_it, tmp_path):
+    venv.create(bare := tmp_path / "bare", symlinks=os.name != "nt")
+    path = sysconfig.get_path("scripts", "venv", {"base": str(bare)})
+    (bare / "nearby.py").touch()  # In the current folder, where no Python would look for a script's imports.
+    _, script = write(tmp_path, "# start", f"import {module}")
+    [finding] = probe(["python", script], env={"PATH": path}, cwd=bare, timeout=30).findings
+    assert finding.code == "missing-module" and f"starts `{shutil.which('python', path=path)}`" in finding.message
+    assert (f"`{sys.executable}`" in finding.message) == ours_has_it
 
 
 def test_a_server_for_sdk_version_1(tmp_path):

@@ -86,6 +86,7 @@ def first_visit(connect: Connect, report: Report, calls: Sequence[Call], era: Er
             report.tools = visit.tools
             steps.try_accents(visit)
             steps.try_manners(visit)
+            steps.look_for_an_offer(visit)
             report.called += steps.call_tools(visit, calls)
             if isinstance(visit.client, Pipe):
                 steps.try_leaving(visit, visit.client)

@@ -18,6 +18,10 @@ ERRORS = {
     "unreachable": "Start the server, and check the address. Most MCP endpoints end in `/mcp`.",
     "unauthorised": "Put a valid token in an environment variable, and name the variable with `--token-env`.",
     "crashed": "Read the server's stderr. It must keep running, and answering, until its stdin is closed.",
+    "exits-at-once": (
+        "Check that the script starts serving, and does not just define the server. With the SDK, it must end by "
+        "calling `server.run()`. By hand, it must call the loop that reads stdin."
+    ),
     "missing-module": "Install it for the very interpreter that the command starts, or start another interpreter.",
     "old-sdk": (
         "Write `from mcp.server.mcpserver import MCPServer` and use `MCPServer` in place of `FastMCP`. "
@@ -53,6 +57,10 @@ WARNINGS = {
     "fragile": "Catch the parser's error, answer with code -32700, and go on to the next line.",
     "does-not-exit": "Leave the loop when stdin ends, and stop any threads or timers that keep the process alive.",
     "plain-exception": TOOL_ERROR,
+    "no-tools": (
+        "With the SDK, put `@server.tool()` above each function, and call `server.run()` after the last of them. "
+        "By hand, put each tool in the result of `tools/list`."
+    ),
     "odd-tool-name": "Use 1 to 128 letters, digits, `_`, `-` or `.`.",
     "vague-description": "Say what the tool does, to what, and when to use it, in words that a user would use.",
     "long-description": "Put what matters first, and move long instructions into a skill.",

@@ -3,6 +3,8 @@
 import contextlib
 import os
 import re
+import shutil
+import sys
 from collections.abc import Mapping
 from pathlib import PureWindowsPath
 
@@ -16,6 +18,7 @@ FRAMED = "It expects a `Content-Length` header before each message, so it and th
 LAST_LOOK = 3  # Seconds to wait for a silent server's exit, or for a second opinion.
 MAX_LEFTOVERS = 1000
 RUNNERS = {".py": "python", ".js": "node", ".mjs": "node"}
+FIND_MODULE = "import importlib.util, sys; sys.exit(importlib.util.find_spec(sys.argv[1]) is None)"
 LIBRARY = re.compile(r"^<frozen |[/\\](lib(64)?[/\\]python3[^/\\]*|Lib|site-packages|dist-packages)[/\\]")
 
 
@@ -98,16 +101,37 @@ class Pipe(Client):
         if re.search(r"No module named 'mcp\.\w|cannot import name '\w+' from 'mcp\b", stderr):
             if re.search(r"fastmcp|FastMCP|McpError", stderr):
                 return finding("old-sdk", "It was written for version 1 of the `mcp` SDK, and version 2 is installed.")
-            return finding("missing-module", f"It was written for another version of `mcp`.{self.last_words()}")
+            said = f"It was written for another version of `mcp`.{self.last_words()}"
+            return finding("missing-module", f"{said} The command starts {quote(self.program, 500)}.")
         if missing := re.search(r"(?:No module named|Cannot find (?:module|package)) '?([^'\n]+)", stderr):
-            return finding("missing-module", f"It needs {quote(missing[1])}, which was not found.")
+            said = f"It needs {quote(missing[1])}, which was not found. The command starts {quote(self.program, 500)}."
+            if missing[0].startswith("No module") and self.our_python_has(missing[1]):
+                said += f" The Python that runs this probe has that module: {quote(sys.executable, 500)}."
+            return finding("missing-module", said)
         if re.search(r"Unicode(En|De)codeError", stderr):
             return finding("wrong-encoding", f"It crashed on text that is not plain English.{self.last_words()}")
         broken_code = re.search(r"\b(Name|Syntax|Indentation|Import|Reference)Error", stderr)
-        if not broken_code and not any(line.is_reply for line in self.transcript) and self.wants_headers():
+        answered = any(line.is_reply for line in self.transcript)
+        if not broken_code and not answered and self.wants_headers():
             return finding("content-length", FRAMED)
+        if not answered and self.close() == 0 and not self.child.stderr.strip():
+            return finding(
+                "exits-at-once", f"It ended with exit code 0 before it answered {step}. Its stderr is empty."
+            )
         tip = " Check the script's path." if "can't open file" in stderr else ""
         return finding("crashed", f"It ended with exit code {self.close()} at {step}.{self.last_words()}{tip}")
+
+    @property
+    def program(self) -> str:
+        """Where the command's first word leads. A bare `python` is whichever comes first on PATH."""
+        word = os.fspath(self.command[0])
+        return word if os.path.dirname(word) else shutil.which(word, path=self.env.get("PATH")) or word
+
+    def our_python_has(self, module: str) -> bool:
+        """Look for a top-level module without importing it. `-P` keeps the current folder out of the search."""
+        if not module.isidentifier() or self.program == sys.executable:
+            return False
+        return run([sys.executable, "-P", "-c", FIND_MODULE, module], "", LAST_LOOK, self.env, self.cwd).code == 0
 
     def wants_headers(self) -> bool:
         """Start it again, and frame the first message in the way that a language server expects."""

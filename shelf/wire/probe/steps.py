@@ -16,6 +16,11 @@ from shelf.wire.probe.visit import ACCENTS, Visit
 from shelf.wire.process import WireError
 
 Call = tuple[str, Json]
+OTHER_LISTS = [  # A capability, a method that it brings, and the field of the result that holds the list.
+    ("resources", "resources/list", "resources"),
+    ("resources", "resources/templates/list", "resourceTemplates"),
+    ("prompts", "prompts/list", "prompts"),
+]
 
 
 def shake_hands(visit: Visit) -> None:
@@ -38,8 +43,12 @@ def discover(visit: Visit, timeout: float | None = None) -> None:
     visit.client.server = result
 
 
+def declares(visit: Visit, capability: str) -> bool:
+    return shapes.dig(visit.client.server, f"capabilities.{capability}") is not None
+
+
 def list_tools(visit: Visit) -> None:
-    declared = shapes.dig(visit.client.server, "capabilities.tools") is not None
+    declared = declares(visit, "tools")
     try:
         listed = list(every_page(visit))
     except Refused as refusal:
@@ -66,6 +75,18 @@ def every_page(visit: Visit) -> Iterator[Any]:
             break
         cursors.append(cursor)
     raise Fault("bad-shape", "The pages of `tools/list` do not end. The last must have no `nextCursor`.")
+
+
+def look_for_an_offer(visit: Visit) -> None:
+    """The SDK declares tools even for a server of resources or prompts, so an empty list alone proves nothing."""
+    unreadable = any(one.code in ("bad-shape", "bad-tool") for one in visit.findings)
+    if visit.tools or unreadable or not declares(visit, "tools"):
+        return
+    for capability, method, field in OTHER_LISTS:
+        visit.step = f"`{method}`"
+        if declares(visit, capability) and shapes.dig(visit.ask_in_passing(method), f"result.{field}"):
+            return
+    visit.note("no-tools", "It declares tools but lists none, and it lists no resources or prompts either.")
 
 
 def try_accents(visit: Visit) -> None:
