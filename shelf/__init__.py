@@ -1,3 +1,3 @@
 """Shelf Workbook: a course on extending AI agents."""
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"

@@ -126,6 +126,7 @@ def test_the_cheat_sheet_makes_a_working_project(tmp_path):
         call("Skill", skill="plan", args="Emma"),
         call("mcp__books__hours", pages=400),
         call("Write", file_path=".env", content=""),
+        call("Write", file_path="archive/old.md", content=""),
         call("Write", file_path="plan.md", content=""),
         call("Agent", subagent_type="reader", prompt="Look."),
         subagent=[call("Write", file_path="plan.md", content=""), "Nothing."],
@@ -133,6 +134,6 @@ def test_the_cheat_sheet_makes_a_working_project(tmp_path):
     with Host(project, moves, Consent(start="*", enable="*", approve="*", hooks=True), timeout=60) as host:
         trace = host.run("Plan my week.")
     main = [run for run in trace.calls if run.agent == "main"]
-    assert [run.status for run in main] == ["ok", "ok", "blocked", "ok", "ok"]
+    assert [run.status for run in main] == ["ok", "ok", "blocked", "refused", "ok", "ok"]
     assert "for Emma" in main[0].result and "10.0" in main[1].result
     assert [run.status for run in trace.calls if run.agent == "reader"] == ["error"]

@@ -45,6 +45,7 @@ def test_the_installed_project_works_and_never_removes_a_book(tmp_path):
     assert [run.status for run in trace.calls] == ["ok", "ok", "blocked", "ok", "ok"]
     assert "never lets an agent remove" in trace.calls[2].result and "Emma" in trace.calls[3].result
     assert trace.problems == [] and (project / "shelf.db").is_file()
+    assert sorted(os.listdir(project / ".claude/skills")) == ["backup-check", "reading-report", "shelf-librarian"]
 
 
 def test_a_second_run_touches_nothing(tmp_path, capsys):

@@ -3,6 +3,7 @@
 import ast
 import json
 import random
+import re
 import sys
 
 import pytest
@@ -13,6 +14,7 @@ from shelf.agent.consent import Consent
 from shelf.agent.host import Host
 from shelf.agent.model import Scripted, call
 from shelf.agent.project import write_project
+from shelf.agent.skills import discover
 from shelf.check import check
 from shelf.choose.starters import FILES, fill, make_starter
 from shelf.choose.tree import OUTCOMES, choose
@@ -82,7 +84,8 @@ def test_the_server_of_both_starters_passes_the_probe(tmp_path):
 def test_the_script_runs(tmp_path):
     make_starter("skill-script", "count", AWKWARD, tmp_path)
     (tmp_path / "a.txt").write_bytes(b"one two\r\nthree\r\n")
-    script = [sys.executable, ".claude/skills/count/scripts/run.py"]
+    told = discover(tmp_path).activate("count").text
+    script = [sys.executable, re.search(r'python3 "(.+)" FILE', told)[1]]  # As the model is told to run it.
     assert run([*script, "a.txt"], cwd=tmp_path).stdout == "File 1: 2 lines, 3 words\n"
     assert run([*script, "missing.txt"], cwd=tmp_path).code == 2
 

@@ -17,6 +17,8 @@ SERVE = ["-P", "-m", "shelf", "serve"]  # With -P, a file or folder named shelf 
 def plan(folder: str | Path) -> Plan:
     plan = new_plan(folder)
     for skill in skill_folders(SKILLS):
+        if skill.name == "add-endpoint":  # It is about this repository, and would only cost a project context.
+            continue
         place = f".claude/skills/{skill.name}"
         plan.copy(place, {f"{place}/{path.relative_to(skill).as_posix()}": path for path in bundled_files(skill)})
     for name in (SUBAGENT, SCRIPT):

@@ -38,6 +38,12 @@ class Subagent:
             return False
         return self.tools is None or any(_covers(entry, tool) for entry in self.tools)
 
+    @property
+    def gained_by_memory(self) -> list[str]:
+        """The tools that Claude Code adds, beyond `tools`, so that a subagent with `memory` can keep its notes."""
+        added = ("Write", "Edit") if self.document.text("memory") in ("user", "project", "local") else ()
+        return [tool for tool in added if not self.may_use(tool) and tool not in self.disallowed_tools]
+
 
 def _covers(entry: str, tool: str) -> bool:
     """An entry is a tool, perhaps with a rule in brackets, or a whole server: mcp__shelf or mcp__shelf__*."""
@@ -93,6 +99,7 @@ def read_subagent(path: Path, plugin: bool = False) -> tuple[Subagent | None, li
         max_turns=int(turns) if re.fullmatch("[1-9][0-9]{0,8}", turns) else None,
         document=document,
     )
+    _note_memory(subagent)
     return subagent, document.findings
 
 
@@ -134,6 +141,13 @@ def _note_ignored_fields(document: Document, plugin: bool) -> None:
     if not re.fullmatch("([1-9][0-9]*)?", document.text("maxTurns")):
         message = "Claude Code ignores this `maxTurns`, so it limits nothing."
         document.report("error", "agent-bad-value", document.lines["maxTurns"], message, "Give a whole number above 0.")
+
+
+def _note_memory(subagent: Subagent) -> None:
+    if gained := subagent.gained_by_memory:
+        message = f"With `memory`, Claude Code gives this subagent {' and '.join(gained)}, whatever `tools` says."
+        fix = "If it must not change files, delete `memory`."
+        subagent.document.report("warning", "agent-memory-writes", subagent.document.lines["memory"], message, fix)
 
 
 def _note_unknown_tools(document: Document) -> None:

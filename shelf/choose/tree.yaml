@@ -164,7 +164,7 @@ outcomes:
     runner_up: memory
     why_not: A rule in `CLAUDE.md` is a request. The model reads it and usually complies; a hook does not ask.
     cost: None while it is silent. Only what it says to the model, such as its reason for blocking, takes up context.
-    risk: A broken guard lets calls through. In Claude Code, exit code 2 blocks; a crash with code 1, or a timeout, does not.
+    risk: A broken guard lets calls through. In Claude Code, exit code 2 blocks; a crash with code 1, or a timeout, does not. For a plain ban on a tool or a file, a `deny` rule in the settings is simpler.
     make_it_yours: It guards Write and Edit, and blocks files that end in `.locked`. Put your rule in `objection`, and your event and tools in the settings.
     lesson: 08-hooks
     example_file: .claude/settings.json
@@ -235,7 +235,7 @@ outcomes:
     cost: Every tool's name, description and schema, on every turn. Some hosts start with little more than the names (lesson 10).
     risk: It can do whatever its credentials allow, and what it returns goes straight to the model. Give it the narrowest login.
     make_it_yours: Replace the example records with your system, and rename the tools to say what they do. `.mcp.json` names this machine's Python.
-    lesson: 02-build-a-server
+    lesson: 03-two-eras-and-the-sdk
     example_file: .mcp.json
     example: |
       {"mcpServers": {"shelf": {"command": "shelf", "args": ["serve"]}}}

@@ -17,7 +17,8 @@ def run(args: argparse.Namespace) -> int:
     except ShelfError as error:
         raise ShelfError(f"{error}\nNothing was changed.") from None
     create, extend = ("Would create", "Would add to") if args.dry_run else ("Created", "Added to")
-    lines = [f"{extend if (plan.project / name).exists() else create} {name}" for name in plan.writes]
+    lines = [] if plan.project.exists() or args.dry_run else [f"Created the folder {plan.project}"]
+    lines += [f"{extend if (plan.project / name).exists() else create} {name}" for name in plan.writes]
     lines += [f"Kept your own version of {what}. For Shelf's, rename yours and run this again." for what in plan.kept]
     if not plan.writes:
         lines.append("Nothing to change.")

@@ -86,6 +86,5 @@ def inspect_tool_list(subagent: Subagent, trace: Trace, allowed: Collection[str]
                 f"Take `{name}` out of `tools`. The job does not need it, and a host that has it would hand it over."
             )
             raise NotYet(cause, got=got)
-    remembers = subagent.document.text("memory") in ("user", "project", "local")
-    if remembers and not {"Write", "Edit"} <= {*allowed, *subagent.disallowed_tools}:
+    if subagent.gained_by_memory:
         raise NotYet("Remove the field `memory`. With it, Claude Code adds `Write` and `Edit`, whatever `tools` says.")

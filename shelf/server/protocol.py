@@ -3,7 +3,6 @@
 import sys
 from typing import Any
 
-from shelf import __version__
 from shelf.books.fields import Json, brief
 from shelf.books.store import Store, StoreError
 from shelf.server import calls, prompts, resources
@@ -27,7 +26,7 @@ from shelf.server.revisions import (
     VERSION_KEY,
 )
 
-SERVER = {"name": "shelf", "version": __version__}
+SERVER = {"name": "shelf", "version": "1.0.0"}  # The server's own version, which does not follow the workbook's.
 CAPABILITIES: Json = {"tools": {}, "resources": {}, "prompts": {}}
 METHODS = {
     "tools/list": calls.list_tools,

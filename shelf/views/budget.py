@@ -1,4 +1,4 @@
-"""Number boxes for the size of a project, and a chart of what it costs in every turn."""
+"""Sliders for the size of a project, and a chart of what it costs in every turn."""
 
 import ipywidgets as widgets
 
@@ -16,22 +16,28 @@ SIZES = {  # The argument of Samples.costs: its label, and its first, least and 
 }
 
 
+def with_a_box(slider: widgets.IntSlider, label: str) -> widgets.HBox:
+    """A slider's handle has no name for a screen reader. The number box has one, and the two move together."""
+    box = widgets.BoundedIntText(slider.value, slider.min, slider.max, description=f"{label} (up to {slider.max:,})")
+    box.style.description_width, box.layout.width = "230px", "330px"
+    widgets.link((slider, "value"), (box, "value"))
+    return widgets.HBox([box, slider])
+
+
 class Budget(Panel):
     def __init__(self, samples: Samples) -> None:
         self.samples = samples
-        looks = {"style": {"description_width": "230px"}, "layout": {"width": "330px"}}
-        # Not IntSliders, whose handles have no name for a screen reader.
         self.sliders = {
-            name: widgets.BoundedIntText(value, least, most, description=f"{label} (up to {most:,})", **looks)
-            for name, (label, value, least, most) in SIZES.items()
+            name: widgets.IntSlider(value, least, most, readout=False, layout={"flex": "1", "max_width": "320px"})
+            for name, (_, value, least, most) in SIZES.items()
         }
         self.chart = widgets.HTML(self.charts()._repr_html_())
-        for box in self.sliders.values():
-            box.observe(lambda _: self.draw(), "value")
-        super().__init__([*self.sliders.values(), self.chart])
+        for slider in self.sliders.values():
+            slider.observe(lambda _: self.draw(), "value")
+        super().__init__([*(with_a_box(slider, SIZES[name][0]) for name, slider in self.sliders.items()), self.chart])
 
     def charts(self) -> Card:
-        costs = self.samples.costs(**{name: box.value for name, box in self.sliders.items()})
+        costs = self.samples.costs(**{name: slider.value for name, slider in self.sliders.items()})
         most = max(tokens for parts in costs.values() for tokens in parts.values())
         cards = [
             show_bars(parts, f"{way.capitalize()}: {sum(parts.values()):,} tokens in every turn", most)
@@ -43,6 +49,6 @@ class Budget(Panel):
         self.chart.value = self.charts()._repr_html_()
 
     def still(self) -> Card:
-        settings = ". ".join(f"{SIZES[name][0]}: {box.value}" for name, box in self.sliders.items())
+        settings = ". ".join(f"{SIZES[name][0]}: {slider.value}" for name, slider in self.sliders.items())
         charts = self.charts()
         return Card(f"{settings}\n{charts.text}", join(tag("div", settings), charts.html))

@@ -12,6 +12,8 @@ def show_starter(starter: Starter) -> Card:
     title = f"✓ Your starter is ready: {starter.outcome.title}"
     lines = [f"Created `{file}`" for file in starter.created] + [f"Added to `{file}`" for file in starter.added_to]
     lines.append(f"Next: {starter.outcome.make_it_yours}")
+    if any(file.endswith(".md") and file != "CLAUDE.md" for file in starter.created):
+        lines.append("Reread its `description`: it should say when to use it, in the words that a user would.")
     probe = f" and `shelf probe {starter.name}`" if SERVER in FILES[starter.outcome.id] else ""
     lines.append(f"Then run `shelf check .`{probe} in that folder.")
     lines.append("Start a new session of your host in that very folder, and not in one below it.")

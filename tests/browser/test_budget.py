@@ -26,3 +26,6 @@ def test_each_size_has_a_name_and_the_chart_follows_the_keyboard(lab):
         box.fill(typed)
         box.press("Enter")
         chart_shows(servers)
+    page.get_by_role("slider").nth(2).press("ArrowRight")
+    chart_shows(1)
+    assert box.input_value() == "1"

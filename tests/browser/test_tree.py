@@ -30,8 +30,8 @@ def test_a_need_with_two_parts_is_walked_and_built(lab):
     click(page, TO_A_SERVER[-1], "No, the tools are clear")
     page.get_by_text("The keys or the network must stay behind a separate program.").wait_for()
     with page.expect_popup() as opened:
-        page.get_by_role("link", name="Lesson 02").click()
-    assert "02-build-a-server.ipynb" in opened.value.url
+        page.get_by_role("link", name="Lesson 03").click()
+    assert "03-two-eras-and-the-sdk.ipynb" in opened.value.url
     opened.value.close()
 
     click(page, "Add another part", "Yes, with no exceptions")

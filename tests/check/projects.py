@@ -53,6 +53,7 @@ FAULTS = [
     ("warning server-not-configured .claude/settings.json:4", deny("mcp__flag__set") | server(command="python")),
     ("error rule-misplaced .claude/settings.json:2", {SETTINGS: {"permission": {"deny": ["Bash"]}}}),
     ("error rule-misplaced .claude/settings.json:3", {SETTINGS: {"permissions": {"denied": ["Bash"]}}}),
+    (f"warning agent-memory-writes {AGENT}:5", agent("tools: Read\nmemory: project")),
     ("error hook-exit-1 g.py:4", script(READ + 'why = "No."\nsys.exit(why)\n')),
     ("warning script-syntax g.py:3", script(READ + "if event\n    sys.exit(2)\n")),
     ("warning script-syntax s.py:1", server(command="python", args=["s.py"]) | {"s.py": "def f(:\n"}),
@@ -183,6 +184,7 @@ FAULTS = [
 ]
 
 SOUND = {
+    "a writer with memory": agent("tools: Write, Edit\nmemory: project"),
     "rules of every kind": server(command="python")
     | {
         SETTINGS: {

@@ -8,7 +8,7 @@ from shelf.agent.hook_config import read_hooks, settings_files
 from shelf.agent.project import write_project
 from shelf.agent.server_config import read_servers
 from shelf.agent.subagent_files import read_subagents
-from tests.check.projects import AGENT, FAULTS, SERVERS, SETTINGS
+from tests.check.projects import AGENT, FAULTS, SERVERS, SETTINGS, agent
 from tests.peers import real_host
 
 pytestmark = pytest.mark.peer
@@ -90,3 +90,12 @@ def test_no_shell_expands_args_and_a_misspelt_field_is_ignored(tmp_path):
     real_host.run(write_project(tmp_path, files))
     assert {(tmp_path / name).read_text() for name in ("hook", "server")} == {" ~/a $CLAUDE_PROJECT_DIR/a\n"}
     assert not (tmp_path / "misspelt").exists()
+
+
+@pytest.mark.parametrize("more", ["", "memory: project", "memory: user\ndisallowedTools: Write, Edit"])
+def test_memory_gives_a_subagent_write_when_we_say_so(more, tmp_path):
+    project = write_project(tmp_path, agent(f"tools: Read\n{more}"))
+    job = {"subagent_type": "a", "prompt": "Look.", "description": "d", "run_in_background": False}
+    tools = {tool["name"] for tool in real_host.run(project, [("Agent", job)])["subagent"][0]["tools"]}
+    warned = [finding.code for finding in read_subagents(project / ".claude/agents")[1]] == ["agent-memory-writes"]
+    assert warned == ({"Write", "Edit"} <= tools) == (more == "memory: project")
