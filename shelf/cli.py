@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import io
+import os
 import sys
 
 from shelf import __version__
@@ -46,7 +47,12 @@ def main(argv: list[str] | None = None) -> int:
     elif unknown:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     try:
-        return int(args.run(args))
+        code = int(args.run(args))
+        sys.stdout.flush()
+        return code
+    except BrokenPipeError:  # The reader, such as `head`, has had enough. Python flushes once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 2
     except (ShelfError, OSError) as error:
         print(f"shelf {argv[0]}: {error}", file=sys.stderr)
         return 2

@@ -30,7 +30,8 @@ CHATTER = re.compile(
 
 def slips(code: str, hook: Hook, events: set[str]) -> Iterator[Slip]:
     """`events` are all the events that run this same code, which may hold a branch for each of them."""
-    code = re.sub(r"(exit|SystemExit)\((\w+)\)", lambda end: f'{end[1]}("")' if is_text(end[2], code) else end[0], code)
+    texts = text_variables(code)
+    code = re.sub(r"(exit|SystemExit)\((\w+)\)", lambda end: f'{end[1]}("")' if end[2] in texts else end[0], code)
     blocks = EXIT_TWO.search(code) or JSON_BLOCK.search(code)
     yield from wrong_input(code)
     if hook.event in ("PreToolUse", "UserPromptSubmit", "Stop") and not blocks and not EXIT_UNKNOWN.search(code):
@@ -48,9 +49,9 @@ def slips(code: str, hook: Hook, events: set[str]) -> Iterator[Slip]:
         yield "warning", "hook-stop-loop", line_of(blocks), message, fix
 
 
-def is_text(name: str, code: str) -> bool:
-    """Whether a variable plainly holds words. Given those, Python's `sys.exit` prints them and exits with 1."""
-    return bool(re.search(rf"""\b{name} = f?["']""", code)) and not re.search(rf"\b{name} = \d", code)
+def text_variables(code: str) -> set[str]:
+    """The variables that plainly hold words. Given those, Python's `sys.exit` prints them and exits with 1."""
+    return set(re.findall(r"""\b(\w++) = f?["']""", code)) - set(re.findall(r"\b(\w++) = \d", code))
 
 
 def wrong_input(code: str) -> Iterator[Slip]:

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import subprocess
 import sys
 import time
 
@@ -16,7 +17,7 @@ from shelf.check import check
 from shelf.cli import main
 from shelf.views.check import show_check
 from shelf.wire.process import run
-from tests.check.projects import AGENT, FAULTS, SERVERS, SETTINGS, SKILL, agent, found, hook, server, skill
+from tests.check.projects import AGENT, FAULTS, SERVERS, SETTINGS, SKILL, agent, found, hook, script, server, skill
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs symbolic links and named pipes")
 
@@ -72,6 +73,18 @@ def test_text_from_a_file_stays_text(tmp_path, capsys):
     assert "\x1b" not in capsys.readouterr().out
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Windows reports a closed pipe as another error")
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_reader_that_leaves_early_gets_no_complaint(unbuffered, tmp_path):
+    write_project(tmp_path, skill("Tidy up."))
+    reading, writing = os.pipe()
+    os.close(reading)
+    command, env = [sys.executable, "-m", "shelf", "check", tmp_path], os.environ | {"PYTHONUNBUFFERED": unbuffered}
+    with open(writing, "wb") as pipe:
+        done = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, env=env, timeout=30)
+    assert (done.returncode, done.stderr) == (2, b"")
+
+
 BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(30))
 
 
@@ -87,6 +100,7 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for
         ({SERVERS: "token=" * 100_000}, "json-syntax"),
         (server(command="python", env={"A": "${" + "a:-" * 100_000}, cwd="a"), "mcp-ignored-field"),
         (hook(command="python g.py", timeout=5000) | {"g.py": "exit " * 100_000}, "hook-timeout-unit"),
+        (script('why = "No."\n' + "exit(why)\n" * 20_000), "hook-exit-1"),
         (skill("api_key=" + "mcp__a_" * 100_000), "body-too-long"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
