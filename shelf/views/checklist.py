@@ -16,7 +16,7 @@ def goal_lines(lesson: Report) -> list[tuple[bool, str]]:
 
 
 def lesson_checklist(lesson: Report) -> Card:
-    heading = f"{lesson['lesson'][:2]} {lesson['title']}: {lesson['passed']} of {lesson['total']} passed"
+    heading = f"{lesson['lesson'][:2]} {lesson['title']} ({lesson['passed']} of {lesson['total']} passed)"
     lines = (f"  [{'x' if done else ' '}] {line}" for done, line in goal_lines(lesson))
     tone = "good" if lesson["passed"] == lesson["total"] else "info"
     return Card("\n".join([heading, *lines]), box(tag("strong", heading), ticks(lesson), tone=tone))

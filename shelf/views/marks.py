@@ -86,7 +86,7 @@ def heat_map(headers: Sequence[object], rows: Sequence[tuple[str, Sequence[Html]
 def feedback(marks: Marks, lessons: Sequence[Lesson]) -> Html:
     parts = [box(note, tone="warn") for note in marks.notes]
     for lesson in lessons:
-        parts.append(tag("h3", f"{lesson.number} {lesson.title}: {marks.passed(lesson)} of {len(lesson.exercises)}"))
+        parts.append(tag("h3", f"{lesson.number} {lesson.title} ({marks.passed(lesson)} of {len(lesson.exercises)})"))
         for name, exercise in lesson.exercises.items():
             verdict = marks.verdicts[name]
             if verdict.status in ("passed", "to do"):
