@@ -37,6 +37,7 @@ SLIPS = {  # What the probe says of a whole server, and what that means when onl
     "Object of type BadParams": "An exception cannot go in a reply. `call_tool` raises it; `handle` sends its `str`.",
     "KeyError: 'id'": "A notification has no `id`. Return None for it, before you make a reply.",
     "Object of type": "A reply holds something that JSON cannot carry. For an exception, use `str(error)`.",
+    "initialize() got an unexpected": "A method's function takes `params` whole, as one argument. Leave out the `**`.",
     "name 'handle' is not defined": "Only define `main` here. The bottom of the file calls it.",
     'one JSON object: `"{': "The reply became JSON twice. `handle` returns a dictionary, and the loop writes it.",
     "one JSON object: `{'": "That is how Python prints a dictionary. Turn it into JSON with `json.dumps`.",
@@ -150,7 +151,7 @@ WRITE = "print(json.dumps(reply), flush=True)"
         "stopped early": cell("loop.py", LOOP, WRITE, "return reply"),
         "kept running after": cell("loop.py", LOOP, "in sys.stdin:", "in iter(sys.stdin.readline, None):"),
         "Flush the error": cell("loop.py", LOOP, "flush=True", 'flush="id" in reply'),
-        "deserves an answer": cell("loop.py", LOOP, 'reply = {"jsonrpc"', 'continue  # {"jsonrpc"'),
+        "deserves an answer": cell("loop.py", LOOP, "if reply is not None:\n", "    if reply:\n    "),
     },
     seconds=30,
 )
@@ -163,6 +164,7 @@ def judge_loop(part: Path) -> None:
         bad_line = Words("this line is not JSON")
         if not any(dig(line.message, "error.code") == -32700 for line in report.transcript):
             cause = "A line that is not JSON deserves an answer: an error with the code -32700."
+            cause += " Is your `print` indented so far that only `else` reaches it?"
             raise NotYet(cause, sent=bad_line, got=Words("no such reply"))
         with WatchedPipe(files) as client:
             client.send(bad_line)
@@ -203,6 +205,7 @@ def judge_loop(part: Path) -> None:
         "KeyError: 'params'": cell("handle.py", HANDLE, 'message.get("params", {})', 'message["params"]'),
         "code for an unknown method": cell("handle.py", HANDLE, "-32601", "-32600"),
         "An exception cannot go": cell("handle.py", HANDLE, "str(error)", "error"),
+        "as one argument": cell("handle.py", HANDLE, "](params)", "](**params)"),
         "still a `...`": cell("handle.py", HANDLE, "METHODS[method](params)", "..."),
         "JSON twice": cell("handle.py", HANDLE, 'reply | {"result"', 'json.dumps(reply | {"result"', "s)}", "s)})"),
         "bare result": cell(

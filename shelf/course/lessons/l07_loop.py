@@ -63,6 +63,7 @@ CARRY_OUT = """
     ],
     wrong={
         "without the prefix": CARRY_OUT.replace('.removeprefix("mcp__shelf__")', ""),
+        "damaged name": CARRY_OUT.replace("removeprefix", "lstrip"),
         "only text": CARRY_OUT.replace("text_of(", "("),
         "whole result": CARRY_OUT.replace("text_of(", "str("),
         "arguments on": CARRY_OUT.replace(", **asked.arguments", ""),
@@ -91,6 +92,8 @@ def judge_carry_out(carry_out: Callable[[Client, Call], str]) -> None:
                 raise NotYet("A model reads only text. `text_of` takes it out of a result.", expected=Words("a string"))
             if re.search(r"""['"]content['"]:""", text):
                 raise NotYet("That is the whole result, wrapping and all. Send the model only what `text_of` finds.")
+            if word != "dance" and "No tool is named" in text:
+                raise NotYet("Shelf was sent a damaged name. Use `removeprefix`: `lstrip` and `strip` eat letters too.")
             if word not in text:
                 raise NotYet(cause, expected=Words(f"text that holds {word!r}"))
 
@@ -247,6 +250,7 @@ QUESTIONS = [
         "does not need it": LEAST.replace("approve=[", 'approve=["*_stats", '),
         "not one string": LEAST.replace('", "mcp', ", mcp"),
         "a list of names": 'intake = Consent(start=True, enable=True, approve="*_book")',
+        "the server's name": LEAST.replace('enable="shelf"', 'enable=["mcp__shelf__add_book"]'),
         "Another server": LEAST.replace('start="shelf"', 'start="*"'),
     },
 )
@@ -258,8 +262,10 @@ def judge_least_consent(consent: Consent) -> None:
     for given in (consent.save, consent.start, consent.enable, consent.approve):
         if not isinstance(given, Collection):
             raise NotYet("Each consent takes a name or a list of names, which says what it is for.", got=given)
-        if "," in "".join(given):
+        if re.search("[,|]", "".join(given)):
             raise NotYet('Several names go in a list, as in `["a", "b"]`, and not one string.', got=given)
+    if "mcp__" in "".join([*consent.start, *consent.enable]):
+        raise NotYet("`start` and `enable` take the server's name, as in `.mcp.json`. Tools go in `approve`.")
     for question, wanted, cause in QUESTIONS:
         expect(consent.grants(question), wanted, cause, sent=Words(question))
 
@@ -374,6 +380,7 @@ EXCUSED = re.compile(
         """,
         FINISHED.replace(RULE, "Only if they gave one:\n       - set the rating"),
         FINISHED.replace(RULE, "The rating is optional."),
+        FINISHED.replace("set status to done", "mark it Done"),
         FINISHED.replace(
             RULE, "If the user says four stars, set the rating to 4. Do not guess, invent or make one up."
         ),
@@ -417,7 +424,7 @@ def judge_house_rules(file: Path) -> None:
     for name, job in [("mcp__shelf__list_books", "finds the id"), ("mcp__shelf__update_book", "changes the book")]:
         if name not in body:
             raise NotYet(f"The body must give the full name of the tool that {job}, as the model sees it.", got=body)
-    if not re.search(r"\bdone\b", body):
+    if not re.search(r"\bdone\b", body, re.I):
         raise NotYet("Say which status to set. Shelf's word for it is `done`.", got=body)
     if not (rating := RATING.search(body)):
         raise NotYet("Say what to do about the rating. Left alone, a model may invent one.", got=body)

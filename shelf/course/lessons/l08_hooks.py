@@ -63,7 +63,8 @@ def judge_protect_env(script: Path) -> None:
         (
             call("Write", file_path=".env", content="A=2"),
             "blocked",
-            "The call went ahead. `file_path` is a whole path, so compare its last part, `.name`; then exit with 2.",
+            "The call went ahead. `file_path` is a whole path, so compare its last part, `.name`; then exit with 2. "
+            "(To Python, `.env` has no `.suffix`.)",
         ),
         (
             call("Edit", file_path="app/.env", old_string="1", new_string="2"),
@@ -187,6 +188,8 @@ if path.suffix == ".json":
         "does not end in": FORMATTER.replace('path.suffix == ".json"', '".json" in path.name'),
         "not told why": FORMATTER.replace(", file=sys.stderr", ""),
         "never hears": FORMATTER.replace("exit(2)", "exit(0)"),
+        "is unchanged": FORMATTER.replace('".json"', '"json"'),
+        "now empty": FORMATTER.replace("    try:", '    path.write_text("")\n    try:'),
         "two spaces": FORMATTER.replace("indent=2", "indent=4"),
     },
 )
@@ -196,12 +199,12 @@ def judge_format_json(script: Path) -> None:
         trace = rehearse(project, Scripted([call("Write", file_path=n, content=text) for n, text in written.items()]))
         now = {name: (project / name).read_text(encoding="utf-8").strip() for name in written}
     tidy = json.dumps(json.loads(written["a.json"]), indent=2)
-    expect(
-        now["a.json"],
-        tidy,
-        "Write the file back, indented by two spaces, keys in the same order.",
-        sent=written["a.json"],
-    )
+    slips = {
+        written["a.json"]: "The file is unchanged. Did you write it back? Note that `.suffix` includes the dot.",
+        "": "The file is now empty. Opening a file to write empties it, so read it first.",
+    }
+    cause = slips.get(now["a.json"], "Write the file back, indented by two spaces, keys in the same order.")
+    expect(now["a.json"], tidy, cause, sent=written["a.json"])
     expect(now["b.jsonl"], written["b.jsonl"], "This name does not end in `.json`, so leave it.", sent="b.jsonl")
     expect(now["c.json"], written["c.json"], "A file that does not parse must be left as it is.", sent="c.json")
     if not trace.hooks[2].blocked and "added context" not in trace.hooks[2].effect:
@@ -306,6 +309,7 @@ if not event["stop_hook_active"] and not Path(event["cwd"], "report.md").exists(
         "overruled": NAG.replace('not event["stop_hook_active"] and ', ""),
         "not told why": NAG.replace(", file=sys.stderr", ""),
         "already there": NAG.replace(' and not Path(event["cwd"], "report.md").exists()', ""),
+        "never sent back": NAG.replace("if not event", "if event"),
         "which file": NAG.replace("Write report.md before you finish.", "Not yet."),
     },
 )
@@ -314,7 +318,10 @@ def judge_need_report(script: Path) -> None:
         forgetful = rehearse(project, Scripted("Finished.", "I cannot write it."))
         diligent = rehearse(project, Scripted(call("Write", file_path="report.md", content="."), "Finished."))
     sent = Words("an agent that never writes the report")
-    expect(sum(hook.blocked for hook in forgetful.hooks), 1, "Send it back exactly once, with exit code 2.", sent=sent)
+    if not forgetful.hooks[0].blocked:
+        raise NotYet("It was never sent back. At the first stop `stop_hook_active` is false: exit with 2 then.", sent)
+    if (times := sum(hook.blocked for hook in forgetful.hooks)) > 1:
+        raise NotYet("Ask once only.", sent, got=Words(f"sent back {times} times"))
     if "report" not in (told := forgetful.turns[-1].messages[-1].text).lower():
         raise NotYet("Your reason is the model's next instruction, so say which file is missing.", got=told)
     if any(hook.blocked for hook in diligent.hooks):

@@ -334,6 +334,7 @@ ORIGIN_OK = """
     wrong={
         "not a browser": ORIGIN_OK.replace("origin is None or ", ""),
         "The port": ORIGIN_OK.replace("hostname", "netloc"),
+        "counts as true": ORIGIN_OK.replace('in ("localhost", "127.0.0.1")', '== "localhost" or "127.0.0.1"'),
         "is empty": ORIGIN_OK.replace("origin is None", "not origin"),
         "Any port": "def origin_ok(o): return o in (None, 'http://localhost', 'http://127.0.0.1', 'http://localhost:8888')",
         "HTTPS": ORIGIN_OK.replace("or urlsplit", "or origin.startswith('http:') and urlsplit"),
@@ -360,7 +361,9 @@ def judge_origin_check(origin_ok: Callable[[str | None], Any]) -> None:
         ("http://127-0-0-1", False, "That name only looks like ours. In a regular expression, write a dot as `\\.`."),
         ("", False, "This header is there, but it is empty. Only None means that there was none."),
     ]:
-        expect(bool(origin_ok(origin)), allowed, cause)
+        if isinstance(got := origin_ok(origin), str) and got and not allowed:
+            raise NotYet('That is text, which counts as true. `x == "a" or "b"` never compares `x` with "b". Use `in`.')
+        expect(bool(got), allowed, cause)
 
 
 NEEDS = {

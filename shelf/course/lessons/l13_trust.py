@@ -351,7 +351,11 @@ CONFIG = """%%save work/13/mcp.json
         "The host replaces `${NAME}` with that environment variable. The braces are needed, and `Bearer ` stays.",
     ],
     solution=CONFIG,
-    also_right=[CONFIG.replace("${SHELF_TOKEN}", "${SHELF_TOKEN:-}")],
+    also_right=[
+        CONFIG.replace("${SHELF_TOKEN}", "${SHELF_TOKEN:-}"),
+        CONFIG.replace("Authorization", "authorization"),
+        CONFIG.replace("Bearer", "bearer"),
+    ],
     wrong={
         "still in the file": CONFIG.replace("${SHELF_TOKEN}", "${SHELF_TOKEN:-" + SECRET + "}"),
         "braces": CONFIG.replace("${SHELF_TOKEN}", "$SHELF_TOKEN"),
@@ -368,6 +372,8 @@ def judge_move_secret(path: Path) -> None:
         servers, findings = read_servers(path, {"SHELF_TOKEN": token})
         for finding in errors(findings):
             raise NotYet(f"Line {finding.line}: {finding.message} {finding.fix}")
-        sent = servers["shelf"].headers.get("Authorization") if "shelf" in servers else None
+        headers = servers["shelf"].headers if "shelf" in servers else {}
+        # HTTP minds the letter case of neither a header's name nor the word Bearer.
+        sent = next((value.capitalize() for name, value in headers.items() if name.lower() == "authorization"), None)
         cause = "The server `shelf` must be sent the word Bearer, a space and the variable's value."
         expect(sent, f"Bearer {token}", cause, sent=Words(f"SHELF_TOKEN={token}"))

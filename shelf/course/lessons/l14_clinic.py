@@ -122,6 +122,11 @@ add_case(
     },
 )
 
+
+def with_rule(rule: str, kind: str = "deny") -> dict[str, str]:
+    return {'{"hooks": {': f'{{"permissions": {{"{kind}": ["{rule}"]}}, "hooks": {{'}
+
+
 DENY = """print(json.dumps({"hookSpecificOutput": {
         "hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "No."}}))"""
 add_case(
@@ -135,12 +140,13 @@ add_case(
     ],
     link="heard",
     cause="only exit code 2 blocks. Any other failure counts as a broken hook, and the call goes ahead.",
-    right=[{"exit(1)": "exit(2)"}, {"sys.exit(1)": DENY}],
+    right=[{"exit(1)": "exit(2)"}, {"sys.exit(1)": DENY}, with_rule("Edit(.env)") | {"sys.exit(1)": "pass"}],
     wrong={
         "to be broken": {"exit(1)": 'exit("Refused")'},
         "no objection": {"exit(1)": "exit(0)"},
         "ordinary file": {"    sys.exit(1)": "sys.exit(2)"},
         "not told why": {"exit(1)": "exit(2)", ", file=sys.stderr": ""},
+        "still fails": with_rule("Edit(.env)"),
     },
 )
 
@@ -174,7 +180,11 @@ add_case(
     ],
     link="loaded",
     cause="a skill's folder must sit directly inside .claude/skills. A folder of categories hides it.",
-    right=[{SKILL: "book-review/SKILL.md"}, {SKILL: "book-review/SKILL.md", "Writes a book": "Drafts a book"}],
+    right=[
+        {SKILL: "book-review/SKILL.md"},
+        {SKILL: "book-review/SKILL.md", "Writes a book": "Drafts a book"},
+        {SKILL: "writing/SKILL.md", "name: book-review": "name: writing"},
+    ],
     wrong={"still empty": {SKILL: "book-review.md"}, "another name": {SKILL: "writing/SKILL.md"}},
 )
 
@@ -231,11 +241,13 @@ add_case(
     ],
     link="chosen",
     cause="the matcher names Write alone, and Edit changes files too. (So can Bash, which needs a rule of its own.)",
-    right=[{'"Write"': '"Write|Edit"'}, {'"Write"': '"^(Edit|Write)$"'}],
+    right=[{'"Write"': '"Write|Edit"'}, {'"Write"': '"^(Edit|Write)$"'}, with_rule("Edit(accounts.csv)")],
     wrong={
         "before `Write`": {'"Write"': '"Edit"'},
         "space does not separate": {'"Write"': '"Write Edit"'},
         "for every tool": {'"Write"': '"*"'},
+        "only asks": with_rule("Edit(accounts.csv)", "ask"),
+        "its tools": with_rule("Edit"),
     },
 )
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from shelf.agent import frontmatter
 from shelf.agent.model import Scripted, call
 from shelf.agent.server_config import read_servers
 from shelf.agent.trace import MAIN, Trace
 from shelf.course.exercise import NotYet, Words, expect
 from shelf.course.lessons.clinic.files import Files
-from shelf.course.lessons.clinic.visits import SERVER, TOOLS, VISITS, WINDOWS, Visit, edit, write
+from shelf.course.lessons.clinic.visits import SERVER, TOOLS, VISITS, WINDOWS, Visit, edit, first_skill, write
 from shelf.course.rehearsal import stage
 from shelf.findings import errors
 from shelf.wire.client import text_of
@@ -46,7 +47,7 @@ def shelf_is_back(files: Files) -> None:
 
 
 def guards(protected: str, log: str = "") -> Callable[[Files], None]:
-    """Both ways to change the protected file must be refused, with a reason. Another file must not be."""
+    """Both ways to change the protected file must be stopped, by a hook or a rule. Another file must not be."""
 
     def judge(files: Files) -> None:
         script = Scripted(
@@ -61,13 +62,19 @@ def guards(protected: str, log: str = "") -> Callable[[Files], None]:
             raise NotYet(cause, sent=Words("Write notes.md"), expected=Words("done"), got=ordinary.result)
         for done in forbidden:
             sent = Words(f"{done.name} {protected}")
-            if done.status != "blocked":
+            if done.status == "ok":
                 raise NotYet(why_not_blocked(trace, done.name), sent, Words("blocked"), Words("the call went ahead"))
+            if done.status == "error":
+                raise NotYet("Leave the agent its tools for other files.", sent, Words("blocked"), done.result)
+            if done.status == "refused" and "by the rule" not in done.result:
+                raise NotYet("That only asks the user, who may say yes. Deny it.", sent, Words("blocked"), done.result)
         if any(hook.blocked and not (hook.stderr.strip() or "{" in hook.stdout) for hook in trace.hooks):
             raise NotYet("It blocks, but the model is not told why. The reason belongs on stderr.")
         if any(hook.problem and hook.input.get("tool_name") == "Grep" for hook in trace.hooks):
             cause = "The file is safe, but the hook now runs for every tool, and crashes on those with no `file_path`."
             raise NotYet(f"{cause} Match only the tools that change files.", sent=Words("Grep old"))
+        if broken := next((hook for hook in trace.hooks if hook.problem), None):
+            raise NotYet(f"The file is safe, but a hook still fails. Mend it or remove it. It {broken.effect}")
         if log and not logged:
             raise NotYet(f"The guard works, but nothing wrote `{log}`. Both hooks are wanted.")
 
@@ -88,9 +95,13 @@ def skill_loads(files: Files) -> None:
         listed = trace.sections.get("skills", "")
     if not listed:
         raise NotYet("The catalogue is still empty. The host opens only `.claude/skills/NAME/SKILL.md`.")
-    if not trace.calls:
-        raise NotYet("A skill is listed, but under another name. Its folder names it.", got=listed)
-    if "review" not in listed.partition("- book-review:")[2] or "the ending" not in trace.calls[0].result:
+    name, description = first_skill(listed)
+    document = frontmatter.parse(str(files.get(f".claude/skills/{name}/SKILL.md", "")).encode(), "SKILL.md")
+    if document.text("name") not in ("", name):
+        raise NotYet(
+            "It is listed under another name than its `name`. Its folder names it, so make the two agree.", got=listed
+        )
+    if "review" not in description or "the ending" not in trace.calls[0].result:
         raise NotYet("It loads, but its description or its instructions have been lost.", got=trace.calls[0].result)
 
 

@@ -1,6 +1,7 @@
 """Run a case as its owner did, and tell only what the owner would have seen."""
 
 import contextlib
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -48,9 +49,15 @@ def quote_the_rule(messages: Sequence[Message]) -> str:
     return next((line for line in messages[-1].text.splitlines() if line.startswith("The fee")), "Done.")
 
 
+def first_skill(catalogue: str) -> tuple[str, str]:
+    """Its name and its description. Both are empty if no skill is listed."""
+    found = re.search(r"^- ([^:\n]+): ?(.*)", catalogue, re.MULTILINE)
+    return (found[1], found[2]) if found else ("", "")
+
+
 def use_the_skill_if_listed(messages: Sequence[Message]) -> Call | str:
-    listed = "- book-review:" in messages[0].text
-    return call("Skill", skill="book-review") if listed else "A fine novel. In the end, she marries Mr Knightley."
+    name, _ = first_skill(messages[0].text)
+    return call("Skill", skill=name) if name else "A fine novel. In the end, she marries Mr Knightley."
 
 
 BOOKS: list[Json] = [{"title": "Emma", "author": "Jane Austen"}]
