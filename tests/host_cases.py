@@ -136,6 +136,9 @@ HOOKS = {
     "local settings count": Case(before(BLOCK, file=".claude/settings.local.json"), [WRITE], STOPPED),
     "disableAllHooks": Case(before(BLOCK) | {".claude/settings.local.json": {"disableAllHooks": True}}, [WRITE], RAN),
     "matcher: a list": Case(before(BLOCK, matcher="Edit|Write") | NOTES, [WRITE, READ], {"ok": [False, True]}),
+    "matcher: a list with commas": Case(
+        before(BLOCK, matcher="Edit, Write") | NOTES, [WRITE, READ], {"ok": [False, True]}
+    ),
     "matcher: a star": Case(before(BLOCK, matcher="*"), [WRITE], STOPPED),
     "matcher: case counts": Case(before(BLOCK, matcher="write"), [WRITE], RAN),
     "matcher: a regex is unanchored": Case(before(BLOCK, matcher="rit."), [WRITE], STOPPED),
