@@ -82,7 +82,10 @@ def test_an_endless_loop_is_stopped(body, capsys):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It sends a signal to one thread")
-def test_an_interrupt_stops_the_answer_too():
+def test_an_interrupt_stops_the_answer_too(request):
+    # A kernel sets this handler for every cell. A test run started in the background ignores the signal.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     before, main = set(threading.enumerate()), threading.get_ident()
     press = f"__import__('signal').pthread_kill({main}, {int(signal.SIGINT)})"
     with pytest.raises(checking.Interrupted):
